@@ -1,0 +1,5 @@
+"""The one error that callers are expected to show to a person."""
+
+
+class MedqaError(Exception):
+    """A mistake that the user can mend; the message names the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""Entries, their import, and the stores that hold them."""

@@ -1,0 +1,1 @@
+"""What the neural networks share: features, storage, training and serving."""

@@ -1,0 +1,1 @@
+"""Reranking recalled entries, and deciding whether to answer."""

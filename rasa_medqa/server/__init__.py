@@ -1,0 +1,1 @@
+"""Serving the bot and its web chat."""

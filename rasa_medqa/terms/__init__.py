@@ -1,0 +1,1 @@
+"""The lexicon, and linking mentions to its standard names."""

@@ -1,0 +1,100 @@
+"""Cuts text into words, keeping each lexicon term whole."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import ahocorasick
+
+from rasa_medqa.text.normalise import normalise
+from rasa_medqa.text.segmenter import part_of_speech, word_edges
+from rasa_medqa.text.sentence import Sentence, Token
+from rasa_medqa.text.sounds import by_sound
+
+from .contrasts import contrast
+from .lexicon import Lexicon, Term
+
+_SHORTEST_MISSPELLING = 3
+_Match = tuple[int, int, Term]
+
+
+class Tokenizer:
+    """jieba's words, recut around the lexicon's terms and their same-sound misspellings."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._by_sound = ahocorasick.Automaton()
+        for spelling in lexicon.by_spelling:
+            sound = by_sound(spelling)
+            self._by_sound.add_word(sound, (*self._by_sound.get(sound, ()), spelling))
+        self._by_sound.make_automaton()
+
+    def __call__(self, text: str) -> Sentence:
+        """Tokenise text; white space yields no token."""
+        text = normalise(text)
+        edges = set(word_edges(text))
+        terms = {}
+        for start, end, term in _best_cover(list(self._matches(text, edges))):
+            edges.difference_update(range(start, end))
+            edges.update((start, end))
+            terms[start] = term
+        tokens = []
+        for start, end in pairwise(sorted(edges)):
+            word = text[start:end]
+            if known := terms.get(start):
+                tokens.append(Token(word, start, end, "n", known.name, known.type))
+            elif not word.isspace():
+                tokens.append(Token(word, start, end, part_of_speech(word)))
+        return Sentence(text, tuple(tokens))
+
+    def _matches(self, text: str, edges: set[int]) -> Iterator[_Match]:
+        if not self.lexicon.terms:
+            return
+        for last, spellings in self._by_sound.iter(by_sound(text)):
+            start, end = last + 1 - len(spellings[0]), last + 1
+            if _inside_latin_word(text, start) or _inside_latin_word(text, end):
+                continue
+            words = text[start:end]
+            if words in spellings:
+                if not _is_accident(start, end, edges):
+                    yield start, end, self.lexicon.by_spelling[words]
+            elif start in edges and end in edges:
+                for spelling in spellings:
+                    if _is_misspelling(words, spelling, {edge - start for edge in range(start, end + 1) if edge in edges}):
+                        yield start, end, self.lexicon.by_spelling[spelling]
+                        break
+
+
+def _inside_latin_word(text: str, offset: int) -> bool:
+    around = text[max(0, offset - 1) : offset + 1]
+    return len(around) == 2 and around.isascii() and (around.isalpha() or around.isdigit())
+
+
+def _is_accident(start: int, end: int, edges: set[int]) -> bool:
+    """A short term may be bits of other words: 发烧 in 开发烧钱, 手 in 手机."""
+    if end - start == 1:
+        return start not in edges or end not in edges
+    return end - start == 2 and start not in edges and end not in edges and start + 1 in edges
+
+
+def _is_misspelling(words: str, spelling: str, edges: set[int]) -> bool:
+    """A wrong character stands alone; one that makes a real word was probably meant."""
+    wrong = [i for i, (ours, theirs) in enumerate(zip(words, spelling, strict=True)) if ours != theirs]
+    return (
+        len(words) >= _SHORTEST_MISSPELLING
+        and len(wrong) <= max(1, len(words) // 2)
+        and (len(words) > 4 or all(i in edges and i + 1 in edges for i in wrong))
+        and not contrast(words, spelling)
+    )
+
+
+def _best_cover(matches: list[_Match]) -> list[_Match]:
+    """Choose matches that do not overlap: longest first, then leftmost."""
+    taken: set[int] = set()
+    chosen = []
+    for match in sorted(matches, key=lambda match: (match[0] - match[1], match[0])):
+        if taken.isdisjoint(range(match[0], match[1])):
+            taken.update(range(match[0], match[1]))
+            chosen.append(match)
+    return chosen

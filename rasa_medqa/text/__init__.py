@@ -1,0 +1,1 @@
+"""Normalisation, tokens and what the code knows about a language."""

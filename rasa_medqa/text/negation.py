@@ -1,0 +1,50 @@
+"""Tells whether a mention is denied. A denial never reaches outside its clause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from . import chinese
+from .sentence import Span
+
+_REACH = 30
+_DENIABLE = frozenset({"symptom", "disease", "crowd", "physiology", "term"})
+
+
+def denials(text: str, mentions: Iterable[Span]) -> dict[Span, tuple[int, int]]:
+    """Map each denied mention in normalised text to the stretch that it fills with its denial."""
+    found: dict[Span, tuple[int, int]] = {}
+    previous: Span | None = None
+    for mention in sorted(mentions):
+        extent = _denial(text, mention)
+        if not extent and previous in found and previous and previous.end == mention.start:
+            # 没有发烧咳嗽 denies both; 不发烧咳嗽 leaves the cough standing.
+            opening = found[previous][0]
+            if chinese.DENIED_RUN.match(text[opening : previous.start]):
+                extent = (opening, mention.end)
+        if extent:
+            found[mention] = extent
+        previous = mention
+    return found
+
+
+def _denial(text: str, mention: Span) -> tuple[int, int] | None:
+    before = chinese.CLAUSE_BREAK.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
+    after = chinese.CLAUSE_BREAK.split(text[mention.end : mention.end + _REACH])[0]
+    if chinese.ASKS_BACK.match(after):
+        return None
+    if cue := chinese.DENIED_BEFORE.search(before) or chinese.DENIED_LIST.search(before):
+        start = mention.start - len(cue.group())
+        if chinese.NOT_A_DENIAL.search(text[max(0, start - 2) : start + 2]):
+            return None
+        return start, mention.end
+    if mention.type not in _DENIABLE:
+        return None
+    words = text[mention.start : mention.end]
+    if chinese.DENIED_INSIDE.match(words) and not chinese.NOT_A_DENIAL.search(before[-1:] + words):
+        return mention.start, mention.end
+    if cue := chinese.DENIED_AFTER.match(after):
+        end = mention.end + cue.end()
+        if text[end : end + 1] not in ("?", "吗", "没"):
+            return mention.start, end
+    return None

@@ -1,0 +1,27 @@
+"""Splits a message into the questions that it asks."""
+
+from __future__ import annotations
+
+from . import chinese
+from .normalise import normalise
+
+
+def split_questions(text: str) -> tuple[str, list[str]]:
+    """Return a message's description and its questions, in the user's own characters."""
+    folded = normalise(text)
+    description: list[str] = []
+    questions: list[str] = []
+    pending = ""
+    for clause in chinese.SENTENCE.finditer(folded):
+        start = clause.start()
+        for piece in filter(None, chinese.QUESTION_JOINT.split(clause.group())):
+            original = text[start : start + len(piece)]
+            start += len(piece)
+            if chinese.QUESTION.search(piece):
+                questions.append(pending + original)
+                pending = ""
+            elif questions:
+                pending += original
+            else:
+                description.append(original)
+    return "".join(description) + pending, questions

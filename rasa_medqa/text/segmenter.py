@@ -1,0 +1,41 @@
+"""jieba, with an instance of our own so that other components' user dictionaries stay theirs."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from functools import cache
+from itertools import accumulate
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")
+    import jieba
+
+
+@cache
+def _dictionary() -> tuple[jieba.Tokenizer, dict[str, str]]:
+    segmenter = jieba.Tokenizer()
+    # Building it takes no longer than jieba's cache, which lives in a folder open to all users.
+    segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
+    segmenter.initialized = True
+    with segmenter.get_dict_file() as file:
+        fields = file.read().decode().split()
+    return segmenter, dict(zip(fields[::3], fields[2::3], strict=True))
+
+
+def word_edges(text: str) -> list[int]:
+    """Return the offsets between the words of normalised text, both ends included."""
+    return [0, *accumulate(map(len, _dictionary()[0].cut(text, HMM=False)))]
+
+
+def part_of_speech(word: str) -> str:
+    """Return jieba's tag for a normalised word."""
+    if word.isascii() and word.isalnum():
+        return "m" if word.isdigit() else "eng"
+    return _dictionary()[1].get(word, "x")
+
+
+def rarity(word: str) -> float:
+    """Return how rare a word is in general Chinese, from near 0 to 1."""
+    segmenter = _dictionary()[0]
+    return 1 - math.log1p(segmenter.FREQ.get(word, 0)) / math.log(segmenter.total / 50)

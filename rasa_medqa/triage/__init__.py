@@ -1,0 +1,1 @@
+"""Recognising emergencies and a risk of self-harm."""

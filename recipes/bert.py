@@ -1,0 +1,145 @@
+"""BERT-base-chinese in TensorFlow, as a teacher for the small networks.
+
+It reads one character a token, so that its outputs line up with the students'.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+from huggingface_hub import hf_hub_download
+from rich.progress import track
+from safetensors.numpy import load_file
+
+REPOSITORY = "google-bert/bert-base-chinese"
+WIDTH, HEADS, LAYERS = 768, 12, 12
+BATCH_TOKENS = 512
+_IDS = tf.TensorSpec([None, None], tf.int32)
+
+
+def read_checkpoint() -> tuple[list[str], dict[str, np.ndarray]]:
+    """Return BERT's vocabulary and its weights by name."""
+    vocabulary = Path(hf_hub_download(REPOSITORY, "vocab.txt")).read_text("utf-8").split("\n")
+    stored = load_file(hf_hub_download(REPOSITORY, "model.safetensors"))
+    return vocabulary, {name.removeprefix("bert."): value for name, value in stored.items()}
+
+
+class Teacher(tf.Module):
+    """The encoder with one linear head over every position; position 0 is [CLS]."""
+
+    def __init__(self, outputs: int) -> None:
+        super().__init__()
+        vocabulary, stored = read_checkpoint()
+        self._ids = {token: index for index, token in enumerate(vocabulary)}.get
+        self.weights = {
+            name: tf.Variable(
+                value.T if name.startswith("encoder") else value,
+                trainable=name.startswith("encoder"),
+            )
+            for name, value in stored.items()
+            if name.startswith(("encoder", "embeddings"))
+        }
+        self.head = tf.Variable(tf.random.normal([WIDTH, outputs], stddev=0.02, seed=0))
+
+    def encode(self, *texts: str) -> list[int]:
+        """Return the token ids of one text, or of a pair."""
+        tokens = ["[CLS]"]
+        for text in texts:
+            tokens += [unicodedata.normalize("NFKC", char).lower() for char in text] + ["[SEP]"]
+        return [self._ids(token, 100) for token in tokens]
+
+    def _dense(self, x: tf.Tensor, name: str) -> tf.Tensor:
+        # bfloat16 products double the speed on processors with AVX-512.
+        kernel = tf.cast(self.weights[f"{name}.weight"], tf.bfloat16)
+        product = tf.matmul(tf.cast(x, tf.bfloat16), kernel)
+        return tf.cast(product, tf.float32) + self.weights[f"{name}.bias"]
+
+    def _norm(self, x: tf.Tensor, name: str) -> tf.Tensor:
+        centred = x - tf.reduce_mean(x, -1, keepdims=True)
+        scale = tf.math.rsqrt(tf.reduce_mean(tf.square(centred), -1, keepdims=True) + 1e-12)
+        gain, shift = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("gamma", "beta"))
+        return centred * scale * gain + shift
+
+    def _layer(self, x: tf.Tensor, padding: tf.Tensor, name: str, dropout: float) -> tf.Tensor:
+        shape = [tf.shape(padding)[0], -1, HEADS, WIDTH // HEADS]
+        query, key, value = (
+            tf.transpose(
+                tf.reshape(self._dense(x, f"{name}.attention.self.{part}"), shape), [0, 2, 1, 3]
+            )
+            for part in ("query", "key", "value")
+        )
+        attention = tf.nn.softmax(tf.matmul(query, key, transpose_b=True) / 8 + padding)
+        context = tf.reshape(tf.transpose(attention @ value, [0, 2, 1, 3]), [-1, WIDTH])
+        attended = tf.nn.dropout(self._dense(context, f"{name}.attention.output.dense"), dropout)
+        x = self._norm(x + attended, f"{name}.attention.output")
+        inner = self._dense(x, f"{name}.intermediate.dense")
+        inner *= tf.sigmoid(1.702 * inner)  # GELU's fast approximation
+        output = tf.nn.dropout(self._dense(inner, f"{name}.output.dense"), dropout)
+        return self._norm(x + output, f"{name}.output")
+
+    def __call__(self, ids: tf.Tensor, dropout: float = 0.0) -> tf.Tensor:
+        separators = tf.cast(ids == 102, tf.int32)
+        segments = tf.minimum(tf.cumsum(separators, axis=1, exclusive=True), 1)
+        x = (
+            tf.gather(self.weights["embeddings.word_embeddings.weight"], ids)
+            + tf.gather(self.weights["embeddings.token_type_embeddings.weight"], segments)
+            + self.weights["embeddings.position_embeddings.weight"][: tf.shape(ids)[1]]
+        )
+        x = self._norm(tf.reshape(x, [-1, WIDTH]), "embeddings")
+        padding = tf.cast(ids == 0, tf.float32)[:, None, None, :] * -1e4
+        for layer in range(LAYERS):
+            x = self._layer(x, padding, f"encoder.layer.{layer}", dropout)
+        return tf.reshape(x @ self.head, [tf.shape(ids)[0], -1, self.head.shape[1]])
+
+    def fit(self, rows: Sequence[list[int]], labels: Sequence[list[int]], epochs: int) -> None:
+        """Fine-tune; `labels` gives a class for each leading position, or -1 to skip it."""
+        generator = np.random.default_rng(0)
+        batches = [batch for _ in range(epochs) for batch in _batches(rows, generator)]
+        optimizer = tf.keras.optimizers.legacy.Adam(tf.Variable(0.0), epsilon=1e-6)
+
+        @tf.function(input_signature=[_IDS, _IDS])
+        def step(ids: tf.Tensor, targets: tf.Tensor) -> None:
+            with tf.GradientTape() as tape:
+                logits = self(ids, dropout=0.1)[:, : tf.shape(targets)[1]]
+                known = targets >= 0
+                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
+                    targets[known], logits[known]
+                )
+                loss = tf.reduce_mean(losses)
+            optimizer.minimize(loss, self.trainable_variables, tape=tape)
+
+        for done, batch in enumerate(track(batches, "Fine-tuning BERT")):
+            progress = done / len(batches)
+            optimizer.learning_rate.assign(5e-5 * min(progress / 0.08, (1 - progress) / 0.92))
+            step(_pad([rows[i] for i in batch], 0), _pad([labels[i] for i in batch], -1))
+
+    def predict(self, rows: Sequence[list[int]]) -> list[np.ndarray]:
+        """Return each row's logits, one vector a position."""
+        forward: Callable[[np.ndarray], tf.Tensor] = tf.function(self, input_signature=[_IDS])
+        logits: dict[int, np.ndarray] = {}
+        batches = list(_batches(rows, np.random.default_rng(0), 2 * BATCH_TOKENS))
+        for batch in track(batches, "Labelling"):
+            outputs = forward(_pad([rows[i] for i in batch], 0)).numpy()
+            logits.update({i: out[: len(rows[i])] for i, out in zip(batch, outputs, strict=True)})
+        return [logits[i] for i in range(len(rows))]
+
+
+def _batches(
+    rows: Sequence[list[int]], generator: np.random.Generator, tokens: int = BATCH_TOKENS
+) -> Iterator[list[int]]:
+    lengths = np.array([len(row) for row in rows])
+    batches: list[list[int]] = [[]]
+    for index in np.argsort(lengths + generator.random(len(rows))):
+        if batches[-1] and (len(batches[-1]) + 1) * lengths[index] > tokens:
+            batches.append([])
+        batches[-1].append(int(index))
+    for position in generator.permutation(len(batches)):
+        yield batches[position]
+
+
+def _pad(rows: Sequence[list[int]], filler: int) -> np.ndarray:
+    return tf.keras.utils.pad_sequences(rows, padding="post", value=filler)
