@@ -8,6 +8,11 @@ import random
 from pathlib import Path
 from typing import Any, TypeVar
 
+from rasa_medqa.terms.files import read_lexicon
+from rasa_medqa.terms.tokenizer import Tokenizer
+
+STARTER = Path(__file__).parents[1] / "data/knowledge"
+WRITTEN = Path(__file__).parent / "data"
 Row = dict[str, Any]
 T = TypeVar("T")
 
@@ -34,3 +39,8 @@ def texts(path: Path, *fields: str, most: int | None = None) -> list[str]:
     """Return the distinct texts of some fields, in a fixed random order."""
     found = sorted({row[field] for row in read(path) for field in fields if row[field].strip()})
     return random.Random(0).sample(found, len(found))[:most]
+
+
+def starter_tokenizer() -> Tokenizer:
+    """Return the tokenizer with the starter lexicon, which the shipped models learn with."""
+    return Tokenizer(read_lexicon(STARTER / "lexicon.csv"))

@@ -19,6 +19,7 @@ QUESTION_JOINT = re.compile(r"(?<=怎么办|么回事|么原因|么症状)(?=.{4
 LEAD_IN = re.compile(r"^(?:\W|那么?|另外|还有|顺便|再?问一?下|还?想问|请问|这个病?|这种(?:情况|病)|它)+")
 SAME_AGAIN = re.compile(r"(?:那么?|如果是?|要是|换成)*(.{1,12}?)(?:的话)?呢\W*")
 WHAT_TO_DO = "怎么办"
+OPENERS = ("请问", "想问一下", "医生", "那", "麻烦问下")
 ORDINALS = ("1一", "2二两", "3三")
 LONG_LASTING = re.compile(rf"[两二三四五六七八九十几2-9]个?多?(?:周|星期|礼拜)|{NUMBER}个多?月|{NUMBER}年|(?:十.?|\d\d+)天|很久|好久")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -23,6 +24,15 @@ class Sentence:
 
     text: str
     tokens: tuple[Token, ...]
+
+    @classmethod
+    def joining(cls, tokens: Iterable[Token]) -> Sentence:
+        """Make a sentence of tokens from anywhere, giving them new offsets."""
+        placed, end = [], 0
+        for token in tokens:
+            start, end = end, end + len(token.text)
+            placed.append(Token(token.text, start, end, token.pos, token.term, token.term_type))
+        return cls("".join(token.text for token in placed), tuple(placed))
 
 
 @dataclass(frozen=True, slots=True, order=True)

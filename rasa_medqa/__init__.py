@@ -1,0 +1,1 @@
+"""Health question answering for Rasa. docs/reference.md names the public surface."""

@@ -1,0 +1,67 @@
+"""Spans as one tag a character, and the best path through tag scores.
+
+Tag 0 is outside. Each type then has four: begin, inside, end and single.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from rasa_medqa.text.sentence import Span
+
+_BEGIN, _INSIDE, _END, _SINGLE = range(4)
+_FORBIDDEN = -1e4
+
+
+def tag_count(types: Sequence[str]) -> int:
+    """Return how many tags these entity types need."""
+    return 1 + 4 * len(types)
+
+
+def to_tags(length: int, spans: Iterable[Span], types: Sequence[str]) -> np.ndarray:
+    """Tag a text; of spans that overlap, the first is kept."""
+    tags = np.zeros(length, np.int32)
+    for span in spans:
+        if 0 <= span.start < span.end <= length and not tags[span.start : span.end].any():
+            first = 1 + 4 * types.index(span.type)
+            tags[span.start : span.end] = first + _INSIDE
+            tags[span.start] = first + _BEGIN
+            tags[span.end - 1] = first + (_END if span.end - span.start > 1 else _SINGLE)
+    return tags
+
+
+def to_spans(tags: Sequence[int], types: Sequence[str]) -> list[Span]:
+    """Read the spans off a well-formed path."""
+    spans, start = [], 0
+    for offset, tag in enumerate(tags):
+        kind, part = divmod(tag - 1, 4)
+        if tag and part in (_BEGIN, _SINGLE):
+            start = offset
+        if tag and part in (_END, _SINGLE):
+            spans.append(Span(start, offset + 1, types[kind]))
+    return spans
+
+
+def grammar(count: int) -> np.ndarray:
+    """Return what to add to the transitions so that only well-formed paths can win."""
+    kind, part = np.divmod(np.arange(count) - 1, 4)
+    open_after = (kind >= 0) & (part <= _INSIDE)
+    continues = (kind >= 0) & ((part == _INSIDE) | (part == _END))
+    allowed = np.where(open_after[:, None], continues & (kind[:, None] == kind), ~continues)
+    return np.where(allowed, 0, _FORBIDDEN).astype(np.float32)
+
+
+def viterbi(scores: np.ndarray, transitions: np.ndarray) -> list[int]:
+    """Return the best path. Paths come from tag 0 and return to it, as they do in training."""
+    best = transitions[0] + scores[0]
+    origins = []
+    for row in scores[1:]:
+        arrivals = best[:, None] + transitions
+        origins.append(arrivals.argmax(0))
+        best = arrivals.max(0) + row
+    path = [int((best + transitions[:, 0]).argmax())]
+    for origin in reversed(origins):
+        path.append(int(origin[path[-1]]))
+    return path[::-1]

@@ -1,0 +1,134 @@
+"""Trains the intent CNN and calibrates its confidence."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from rasa_medqa import pretrained
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.networks.exporting import export, stored_weights
+from rasa_medqa.networks.features import Alphabet, length_batches, pad
+from rasa_medqa.networks.fitting import Batch, Fitter
+from rasa_medqa.networks.layers import shipped_alphabet
+from rasa_medqa.networks.stored import StoredNetwork
+from rasa_medqa.text.sentence import Sentence
+
+from .augmentation import Augmenter
+from .classifier import KIND, encode
+from .network import SIGNATURE, IntentNetwork
+
+_BATCH = 48
+_FEWEST_STEPS = 300
+_FEWEST_TO_CALIBRATE = 30
+_SMOOTHING = 0.02
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntentOptions:
+    """The parts of the method. Without `pos` or `matrix` the shipped base does not fit."""
+
+    pos: bool = True
+    matrix: bool = True
+    augment: bool = True
+    pretrained: bool = True
+    epochs: int | None = None
+    seed: int = 0
+
+
+class IntentTrainer:
+    """One network in training. Targets are rows of probabilities, so a teacher's will do."""
+
+    def __init__(self, labels: Sequence[str], options: IntentOptions) -> None:
+        tf.keras.utils.set_random_seed(options.seed)
+        self.labels, self.options = list(labels), options
+        self.alphabet: Alphabet = shipped_alphabet()
+        self.network = IntentNetwork(len(labels), pos=options.pos, matrix=options.matrix)
+        self.known_labels = False
+        variables = self.network.trainable_variables
+        if options.pretrained and options.pos and options.matrix:
+            self._start_from(StoredNetwork(pretrained.INTENT, KIND))
+            # Characters that a designer's data lacks must stay comparable with those it has.
+            variables = [v for v in variables if v is not self.network.embedder.characters]
+        self._fitter = Fitter(variables, self._loss)
+
+    def _start_from(self, base: StoredNetwork) -> None:
+        *body, kernel, bias = stored_weights(base)
+        self.known_labels = set(self.labels) <= set(base.description["labels"])
+        head = self.network.get_weights()[-2:]
+        if self.known_labels:
+            columns = [base.description["labels"].index(label) for label in self.labels]
+            head = [kernel[:, columns], bias[columns]]
+        self.network.set_weights([*body, *head])
+
+    def _loss(self, text: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        logits = self.network(text, training=True)
+        return tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(targets, logits))
+
+    def fit(self, sentences: Sequence[Sentence], targets: np.ndarray, epochs: int, rate: float) -> None:
+        """Train on from the present weights."""
+        augmenter = Augmenter(sentences)
+        plain = [encode(self.alphabet, sentence) for sentence in sentences]
+
+        def batches(generator: np.random.Generator) -> list[Batch]:
+            rows = list(plain)
+            if self.options.augment:
+                for i in np.flatnonzero(generator.random(len(rows)) < 0.5):
+                    rows[i] = encode(self.alphabet, augmenter.vary(sentences[i], generator))
+            return [
+                (pad([rows[i] for i in batch]), targets[batch].astype(np.float32))
+                for batch in length_batches(list(map(len, rows)), _BATCH, generator)
+            ]
+
+        self._fitter.fit(batches, epochs, rate, "Intents")
+
+    def temperature(self, sentences: Sequence[Sentence], classes: np.ndarray) -> float:
+        """Return the divisor of the logits that makes held-out labels likeliest."""
+        rows = [encode(self.alphabet, sentence) for sentence in sentences]
+        logits = np.zeros((len(rows), len(self.labels)))
+        for batch in length_batches(list(map(len, rows)), 256):
+            logits[batch] = self.network(pad([rows[i] for i in batch]))
+
+        def surprise(temperature: float) -> float:
+            return float(-log_softmax(logits / temperature, 1)[np.arange(len(rows)), classes].mean())
+
+        return float(minimize_scalar(surprise, bounds=(0.4, 4), method="bounded").x)
+
+    def save(self, folder: Path, temperature: float) -> None:
+        """Write the model."""
+        description = {"kind": KIND, "labels": self.labels, "temperature": temperature}
+        export(self.network, SIGNATURE, folder, {**description, "characters": self.alphabet.characters})
+
+
+def train_intents(examples: Sequence[tuple[Sentence, str]], folder: Path, options: IntentOptions) -> None:
+    """Train on nine tenths, calibrate on the rest, then take the rest in too."""
+    counts = Counter(label for _, label in examples)
+    if len(counts) < 2:
+        raise MedqaError("Training needs examples of at least two intents.")
+    trainer = IntentTrainer(sorted(counts), options)
+    sentences = [sentence for sentence, _ in examples]
+    classes = np.array([trainer.labels.index(label) for _, label in examples])
+    targets = np.eye(len(counts))[classes] * (1 - _SMOOTHING) + _SMOOTHING / len(counts)
+    spare = [i for i, (_, label) in enumerate(examples) if counts[label] >= 10]
+    held = np.random.default_rng(options.seed).permutation(spare)[: len(spare) // 10].astype(int)
+    if len(held) < _FEWEST_TO_CALIBRATE:
+        held = held[:0]
+    kept = np.setdiff1d(np.arange(len(examples)), held)
+    # The base has learnt its own labels from far more text; a high rate would undo that.
+    epochs, rate = (2, 2e-4) if trainer.known_labels else (8, 2e-3)
+    epochs = options.epochs or max(epochs, math.ceil(_FEWEST_STEPS / math.ceil(len(kept) / _BATCH)))
+    trainer.fit([sentences[i] for i in kept], targets[kept], epochs, rate)
+    temperature = 1.0
+    if len(held):
+        temperature = trainer.temperature([sentences[i] for i in held], classes[held])
+        again = np.concatenate([np.tile(held, 3), np.random.default_rng(0).permutation(kept)[: 6 * len(held)]])
+        trainer.fit([sentences[i] for i in again], targets[again], 2, rate / 4)
+    trainer.save(folder, temperature)

@@ -1,0 +1,28 @@
+"""Progress bars, on standard error so that they never mix with results."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import Progress
+
+T = TypeVar("T")
+_LOG_EVERY_SECONDS = 15
+
+
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """Yield the items behind a bar; a log file gets a line now and then instead."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        with Progress(console=console, transient=True, redirect_stdout=False) as progress:
+            yield from progress.track(items, total, description=description)
+        return
+    logged = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - logged > _LOG_EVERY_SECONDS:
+            logged = time.monotonic()
+            console.print(f"{description}: {done}" + (f"/{total}" if total else ""), markup=False)
+        yield item
