@@ -1,4 +1,4 @@
-"""BERT-base-chinese in TensorFlow, as a teacher for the small networks.
+"""BERT-base-chinese in TensorFlow: a teacher for the small networks, and a peer for speed.
 
 It reads one character a token, so that its outputs line up with the students'.
 """
@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 from huggingface_hub import hf_hub_download
-from rich.progress import track
 from safetensors.numpy import load_file
 
+from rasa_medqa.progress import track
+
 REPOSITORY = "google-bert/bert-base-chinese"
-WIDTH, HEADS, LAYERS = 768, 12, 12
-BATCH_TOKENS = 512
+WIDTH, HEADS = 768, 12
+BATCH_TOKENS = 400
 _IDS = tf.TensorSpec([None, None], tf.int32)
 
 
@@ -29,10 +30,11 @@ def read_checkpoint() -> tuple[list[str], dict[str, np.ndarray]]:
 
 
 class Teacher(tf.Module):
-    """The encoder with one linear head over every position; position 0 is [CLS]."""
+    """The first layers of the encoder, with a linear head over the mean of the positions."""
 
-    def __init__(self, outputs: int) -> None:
+    def __init__(self, outputs: int, layers: int = 12) -> None:
         super().__init__()
+        self.layers = layers
         vocabulary, stored = read_checkpoint()
         self._ids = {token: index for index, token in enumerate(vocabulary)}.get
         self.weights = {
@@ -41,7 +43,7 @@ class Teacher(tf.Module):
                 trainable=name.startswith("encoder"),
             )
             for name, value in stored.items()
-            if name.startswith(("encoder", "embeddings"))
+            if name.startswith(("embeddings", *(f"encoder.layer.{n}." for n in range(layers))))
         }
         self.head = tf.Variable(tf.random.normal([WIDTH, outputs], stddev=0.02, seed=0))
 
@@ -53,10 +55,7 @@ class Teacher(tf.Module):
         return [self._ids(token, 100) for token in tokens]
 
     def _dense(self, x: tf.Tensor, name: str) -> tf.Tensor:
-        # bfloat16 products double the speed on processors with AVX-512.
-        kernel = tf.cast(self.weights[f"{name}.weight"], tf.bfloat16)
-        product = tf.matmul(tf.cast(x, tf.bfloat16), kernel)
-        return tf.cast(product, tf.float32) + self.weights[f"{name}.bias"]
+        return x @ self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
     def _norm(self, x: tf.Tensor, name: str) -> tf.Tensor:
         centred = x - tf.reduce_mean(x, -1, keepdims=True)
@@ -91,41 +90,41 @@ class Teacher(tf.Module):
         )
         x = self._norm(tf.reshape(x, [-1, WIDTH]), "embeddings")
         padding = tf.cast(ids == 0, tf.float32)[:, None, None, :] * -1e4
-        for layer in range(LAYERS):
+        for layer in range(self.layers):
             x = self._layer(x, padding, f"encoder.layer.{layer}", dropout)
-        return tf.reshape(x @ self.head, [tf.shape(ids)[0], -1, self.head.shape[1]])
+        logits = tf.reshape(x @ self.head, [tf.shape(ids)[0], -1, self.head.shape[1]])
+        real = tf.cast(ids > 0, tf.float32)[..., None]
+        return tf.reduce_sum(logits * real, 1) / tf.reduce_sum(real, 1)
 
-    def fit(self, rows: Sequence[list[int]], labels: Sequence[list[int]], epochs: int) -> None:
-        """Fine-tune; `labels` gives a class for each leading position, or -1 to skip it."""
+    def fit(self, rows: Sequence[list[int]], labels: np.ndarray, epochs: int) -> None:
+        """Fine-tune on one class a row."""
         generator = np.random.default_rng(0)
         batches = [batch for _ in range(epochs) for batch in _batches(rows, generator)]
         optimizer = tf.keras.optimizers.legacy.Adam(tf.Variable(0.0), epsilon=1e-6)
 
-        @tf.function(input_signature=[_IDS, _IDS])
+        @tf.function(input_signature=[_IDS, tf.TensorSpec([None], tf.int64)])
         def step(ids: tf.Tensor, targets: tf.Tensor) -> None:
             with tf.GradientTape() as tape:
-                logits = self(ids, dropout=0.1)[:, : tf.shape(targets)[1]]
-                known = targets >= 0
-                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
-                    targets[known], logits[known]
-                )
-                loss = tf.reduce_mean(losses)
+                logits = self(ids, dropout=0.1)
+                losses = tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits)
+                # Summed, so that a long text in a small batch counts no more than a short one.
+                loss = tf.reduce_sum(losses) / 25
             optimizer.minimize(loss, self.trainable_variables, tape=tape)
 
-        for done, batch in enumerate(track(batches, "Fine-tuning BERT")):
+        for done, batch in enumerate(track(batches, "Fine-tuning BERT", len(batches))):
             progress = done / len(batches)
-            optimizer.learning_rate.assign(5e-5 * min(progress / 0.08, (1 - progress) / 0.92))
-            step(_pad([rows[i] for i in batch], 0), _pad([labels[i] for i in batch], -1))
+            optimizer.learning_rate.assign(8e-5 * min(progress / 0.08, (1 - progress) / 0.92))
+            step(_pad([rows[i] for i in batch]), labels[batch])
 
-    def predict(self, rows: Sequence[list[int]]) -> list[np.ndarray]:
-        """Return each row's logits, one vector a position."""
+    def predict(self, rows: Sequence[list[int]]) -> np.ndarray:
+        """Return each row's logits."""
         forward: Callable[[np.ndarray], tf.Tensor] = tf.function(self, input_signature=[_IDS])
         logits: dict[int, np.ndarray] = {}
         batches = list(_batches(rows, np.random.default_rng(0), 2 * BATCH_TOKENS))
-        for batch in track(batches, "Labelling"):
-            outputs = forward(_pad([rows[i] for i in batch], 0)).numpy()
-            logits.update({i: out[: len(rows[i])] for i, out in zip(batch, outputs, strict=True)})
-        return [logits[i] for i in range(len(rows))]
+        for batch in track(batches, "Labelling", len(batches)):
+            outputs = forward(_pad([rows[i] for i in batch])).numpy()
+            logits.update(zip(batch, outputs, strict=True))
+        return np.array([logits[i] for i in range(len(rows))])
 
 
 def _batches(
@@ -141,5 +140,5 @@ def _batches(
         yield batches[position]
 
 
-def _pad(rows: Sequence[list[int]], filler: int) -> np.ndarray:
-    return tf.keras.utils.pad_sequences(rows, padding="post", value=filler)
+def _pad(rows: Sequence[list[int]]) -> np.ndarray:
+    return tf.keras.utils.pad_sequences(rows, padding="post")

@@ -34,6 +34,7 @@ class Row:
     place: str
     values: dict[str, Any]
     fault: str = ""
+    other_columns: tuple[str, ...] = ()
 
     def error(self, cause: str) -> MedqaError:
         """Return an error that names this row."""
@@ -145,6 +146,7 @@ def _find_header(
 def _records(place: str, grid: Iterator[Sequence[object]], at: int, columns: Columns) -> Iterator[Row]:
     header = next(islice(grid, at, None))
     positions = _positions(header, columns)
+    others = tuple(str(name) for i, name in enumerate(header) if name and i not in positions.values())
     for number, cells in enumerate(grid, at + 2):
         if cells == header or not any(str(cell).strip() for cell in cells):
             continue
@@ -153,6 +155,7 @@ def _records(place: str, grid: Iterator[Sequence[object]], at: int, columns: Col
             f"{place}, row {number}",
             {field: _unguard(cells[i]) for field, i in positions.items() if i < len(cells)},
             "more cells than the header has; put quotes around text with commas" if spills else "",
+            others,
         )
 
 

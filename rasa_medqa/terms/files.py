@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.atomic import replacing
 from rasa_medqa.files.encoding import read_lines
 from rasa_medqa.files.tables import Row, join_items, read_table, write_csv
@@ -50,14 +52,45 @@ def read_lexicon(path: Path) -> Lexicon:
     return Lexicon(terms)
 
 
-def write_lexicon(path: Path, lexicon: Lexicon) -> None:
-    """Write a lexicon, each spelling under the one term that it belongs to."""
-    rows = [
-        (term.name, term.type, join_items(a for a in term.aliases if lexicon.get(a) is term))
-        for term in lexicon.terms
-    ]
-    with replacing(path) as draft:
-        write_csv(draft, list(_COLUMNS), rows)
+@dataclass
+class Added:
+    """What `add_terms` did. A clash is a spelling that stands for another term."""
+
+    terms: int = 0
+    aliases: int = 0
+    clashes: int = 0
+
+
+def add_terms(source: Path, offered: Iterable[Term], target: Path) -> Added:
+    """Write the lexicon in `source` to `target`, with the spellings that are new to it."""
+    old, new, added = read_lexicon(source), Lexicon(offered), Added()
+    rows = {term.name: (term.type, list(term.aliases)) for term in old.terms}
+    for term in new.terms:
+        # A name that the lexicon has as an alias brings its own aliases to that term.
+        known = old.get(term.name)
+        name = known.name if known else term.name
+        added.terms += not known
+        _, aliases = rows.setdefault(name, (term.type, []))
+        for alias in {normalise(alias): alias for alias in term.aliases}.values():
+            owner = old.get(alias)
+            if (owner and owner.name != name) or (not owner and new.get(alias) is not term):
+                added.clashes += 1
+            elif not owner and normalise(alias) != normalise(name):
+                aliases.append(alias)
+                added.aliases += 1
+    _check_nothing_is_lost(source)
+    with replacing(target) as draft:
+        write_csv(draft, list(_COLUMNS), ((n, kind, join_items(a)) for n, (kind, a) in rows.items()))
+    return added
+
+
+def _check_nothing_is_lost(path: Path) -> None:
+    first = next(iter(read_table(path, _COLUMNS, ["term"])), None)
+    if first and first.other_columns:
+        raise MedqaError(
+            f"{path} has columns of your own ({', '.join(first.other_columns)}), which rewriting "
+            "it would lose. Move them to another file first."
+        )
 
 
 def read_terms(path: Path, default_type: str = UNTYPED) -> Iterator[Term]:

@@ -1,0 +1,17 @@
+"""Rasa actions. Importing this package registers them with the action server."""
+
+from .answer_complaint import ActionAnswerComplaint
+from .answer_question import ActionAnswerQuestion
+from .choose_entry import ActionChooseEntry
+from .record_feedback import ActionRecordFeedback
+from .request_human import ActionRequestHuman
+from .start_complaint import ActionStartComplaint
+
+__all__ = [
+    "ActionAnswerComplaint",
+    "ActionAnswerQuestion",
+    "ActionChooseEntry",
+    "ActionRecordFeedback",
+    "ActionRequestHuman",
+    "ActionStartComplaint",
+]

@@ -1,0 +1,33 @@
+"""Answers what the complaint form has gathered."""
+
+from __future__ import annotations
+
+from rasa_sdk import Tracker
+from rasa_sdk.events import SlotSet
+from rasa_sdk.executor import CollectingDispatcher
+
+from rasa_medqa.dialogue.complaints import complaint_question, has_lasted
+from rasa_medqa.dialogue.followups import Context, Conversation
+from rasa_medqa.knowledge.entry import LONGEST_QUESTION
+from rasa_medqa.ranking.answerer import Answerer
+
+from ._base import Events, KnowledgeAction
+from ._replies import say_replies
+from .start_complaint import SLOTS
+
+
+class ActionAnswerComplaint(KnowledgeAction):
+    """Adds `utter_lasting_complaint` when it has gone on for long."""
+
+    def name(self) -> str:
+        """Return the name that stories use."""
+        return "action_answer_complaint"
+
+    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+        """Ask the knowledge base what to do, and empty the form."""
+        what, who, duration = (str(tracker.get_slot(slot) or "") for slot in SLOTS)
+        question = complaint_question(what, who)[:LONGEST_QUESTION]
+        events = say_replies(dispatcher, Conversation(answerer).replies(question, Context()))
+        if has_lasted(duration):
+            dispatcher.utter_message(response="utter_lasting_complaint")
+        return events + [SlotSet(slot, None) for slot in SLOTS]

@@ -1,0 +1,42 @@
+"""Gives the answer to a question that the bot has offered."""
+
+from __future__ import annotations
+
+from rasa_sdk import Tracker
+from rasa_sdk.executor import CollectingDispatcher
+
+from rasa_medqa.dialogue.choices import chosen_position
+from rasa_medqa.dialogue.followups import topic_of
+from rasa_medqa.project.feedback import Feedback
+from rasa_medqa.project.folder import Project
+from rasa_medqa.ranking.answerer import Answerer
+
+from ._base import Events, KnowledgeAction
+from ._replies import Exchange, named_entry, recall_exchanges, remember, say_answer
+
+
+class ActionChooseEntry(KnowledgeAction):
+    """Takes a pressed button, or a typed number."""
+
+    def name(self) -> str:
+        """Return the name that stories use."""
+        return "action_choose_entry"
+
+    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+        """Answer with the chosen entry."""
+        exchanges, entry_id = recall_exchanges(tracker), named_entry(tracker)
+        offered = next((e.others for e in reversed(exchanges) if e.others and not e.answered), [])
+        if not entry_id:
+            position = chosen_position(tracker.latest_message.get("text") or "", len(offered))
+            entry_id = "" if position is None else offered[position]
+        entry = answerer.store.get(entry_id)
+        if not entry:
+            dispatcher.utter_message(response="utter_nothing_to_choose")
+            return remember(exchanges, tracker.get_slot("topic"))
+        exchange = next((e for e in exchanges if entry.id in e.others), None)
+        if exchange:
+            Feedback(Project().state).record(tracker.sender_id, exchange.question, entry.id, "chosen")
+        exchange = exchange or Exchange(entry.question)
+        say_answer(dispatcher, entry)
+        others = [other for other in exchange.others if other != entry.id]
+        return remember([Exchange(exchange.question, entry.id, others)], topic_of(entry, answerer))

@@ -1,0 +1,79 @@
+"""A policy that learns nothing, and now and then overrules all that do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, ClassVar
+
+from rasa.core.policies.policy import Policy, PolicyPrediction, SupportedData
+from rasa.engine.graph import ExecutionContext
+from rasa.engine.storage.resource import Resource
+from rasa.engine.storage.storage import ModelStorage
+from rasa.shared.core.domain import Domain
+from rasa.shared.core.events import ActionExecuted, Event, UserUttered
+from rasa.shared.core.generator import TrackerWithCachedStates
+from rasa.shared.core.trackers import DialogueStateTracker
+from rasa.shared.exceptions import InvalidConfigException
+
+from ._base import check_options
+
+LISTEN = "action_listen"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The user's last message, and the events and actions since."""
+
+    message: UserUttered
+    events: list[Event]
+    actions: list[str]
+
+
+class ReflexPolicy(Policy):
+    """Subclasses name the responses that they need, and implement `_react`."""
+
+    RESPONSES: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(
+        self, config: dict[str, Any], model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext, **kwargs: Any
+    ) -> None:
+        check_options(type(self).__name__, config, {"priority": int})
+        super().__init__(config, model_storage, resource, execution_context, **kwargs)
+
+    @staticmethod
+    def supported_data() -> SupportedData:
+        """Stories and rules are alike to it."""
+        return SupportedData.ML_AND_RULE_DATA
+
+    def train(self, training_trackers: list[TrackerWithCachedStates], domain: Domain, **kwargs: Any) -> Resource:
+        """Check that the domain has the responses."""
+        if missing := [name for name in self.RESPONSES if name not in domain.responses]:
+            raise InvalidConfigException(f"{type(self).__name__} needs these responses in the domain: {', '.join(missing)}.")
+        with self._model_storage.write_to(self._resource) as folder:
+            (folder / "checked").touch()
+        return self._resource
+
+    def predict_action_probabilities(
+        self, tracker: DialogueStateTracker, domain: Domain, rule_only_data: dict[str, Any] | None = None, **kwargs: Any
+    ) -> PolicyPrediction:
+        """Overrule the other policies, or leave the turn to them."""
+        probabilities = self._default_predictions(domain)
+        events = list(takewhile(lambda e: not isinstance(e, UserUttered), reversed(tracker.events)))[::-1]
+        actions = [event.action_name or "" for event in events if isinstance(event, ActionExecuted)]
+        reaction = None
+        if len(events) < len(tracker.events) and LISTEN not in actions:
+            message = tracker.events[-len(events) - 1]
+            reaction = self._react(Turn(message, events, actions), tracker, domain)
+        if not reaction:
+            return self._prediction(probabilities)
+        action, changes = reaction
+        probabilities[domain.index_for_action(action)] = 1.0
+        # An active form outranks every prediction but one that needs no user.
+        return PolicyPrediction(
+            probabilities, type(self).__name__, self.priority, optional_events=list(changes), is_no_user_prediction=True, hide_rule_turn=True
+        )
+
+    def _react(self, turn: Turn, tracker: DialogueStateTracker, domain: Domain) -> tuple[str, Iterable[Event]] | None:
+        raise NotImplementedError

@@ -1,0 +1,89 @@
+"""Tags entities with a BiLSTM-CRF."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.engine.storage.resource import Resource
+from rasa.nlu.extractors.extractor import EntityExtractorMixin
+from rasa.nlu.tokenizers.tokenizer import Tokenizer
+from rasa.shared.exceptions import InvalidConfigException
+from rasa.shared.nlu.training_data.message import Message
+from rasa.shared.nlu.training_data.training_data import TrainingData
+
+from rasa_medqa import pretrained
+from rasa_medqa.entities.tagger import Tagger
+from rasa_medqa.files.atomic import read_versioned, write_versioned
+from rasa_medqa.networks.stored import DESCRIPTION, GRAPH, WEIGHTS
+from rasa_medqa.project.folder import Project
+from rasa_medqa.text.sentence import Span
+
+from ._base import Component, Kinds
+from ._messages import sentence_of
+
+_FORMAT = 1
+_ALWAYS_WANTED = {"disease", "symptom", "drug", "test"}
+
+
+def _span(entity: dict[str, Any]) -> Span:
+    return Span(entity["start"], entity["end"], entity["entity"])
+
+
+@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.ENTITY_EXTRACTOR, is_trainable=True)
+class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
+    """Adds the entities that no earlier component has found."""
+
+    OPTIONS: ClassVar[Kinds] = {"types": list, "epochs": int, "pretrained": bool, "seed": int}
+    _tagger: Tagger
+    _types: list[str]
+
+    @classmethod
+    def required_components(cls) -> list[type]:
+        """Any tokenizer will do."""
+        return [Tokenizer]
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        """Without `types`: diseases, symptoms, drugs, tests, and what the examples mark."""
+        return {"types": None, "epochs": None, "pretrained": True, "seed": 0}
+
+    def train(self, training_data: TrainingData) -> Resource:
+        """Refine the shipped tagger with the marked examples; without any, use it as it is."""
+        from rasa_medqa.entities.training import EntityOptions, train_entities
+        from rasa_medqa.networks.fitting import use_training_device
+
+        examples = [(sentence_of(m), list(map(_span, m.get("entities") or []))) for m in training_data.nlu_examples if m.get("text")]
+        marked = {span.type for _, spans in examples for span in spans}
+        options = {name: value for name, value in self._config.items() if name != "types"}
+        with self._storage.write_to(self._resource) as folder:
+            if marked or not options["pretrained"]:
+                use_training_device(Project().settings().device)
+                train_entities(examples, Project().tokenizer(), folder, EntityOptions(complete=False, **options))
+            else:
+                for name in (DESCRIPTION, GRAPH, WEIGHTS):
+                    shutil.copyfile(pretrained.ENTITIES / name, folder / name)
+            write_versioned(folder / "types.json", _FORMAT, {"types": self._config["types"] or sorted(marked | _ALWAYS_WANTED)})
+            self._read(folder)
+        if unknown := [kind for kind in self._config["types"] or [] if kind not in self._tagger.types]:
+            raise InvalidConfigException(f"{self.name} has no examples of the type {unknown[0]!r}. It knows: {', '.join(self._tagger.types)}.")
+        return self._resource
+
+    def _read(self, folder: Path) -> None:
+        self._tagger = Tagger(folder)
+        self._types = read_versioned(folder / "types.json", _FORMAT)["types"]
+
+    def process(self, messages: list[Message]) -> list[Message]:
+        """Tag each message."""
+        for message, spans in zip(messages, self._tagger.tag(list(map(sentence_of, messages))), strict=True):
+            earlier = message.get("entities") or []
+            taken = [_span(entity) for entity in earlier if "start" in entity]
+            found = [
+                {"entity": s.type, "start": s.start, "end": s.end, "value": message.get("text")[s.start : s.end]}
+                for s in spans
+                if s.type in self._types and not any(map(s.overlaps, taken))
+            ]
+            message.set("entities", earlier + self.add_extractor_name(found), add_to_output=True)
+        return messages

@@ -1,0 +1,63 @@
+"""Classifies intents with a small CNN."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.engine.storage.resource import Resource
+from rasa.nlu.classifiers.classifier import IntentClassifier
+from rasa.nlu.tokenizers.tokenizer import Tokenizer
+from rasa.shared.nlu.training_data.message import Message
+from rasa.shared.nlu.training_data.training_data import TrainingData
+
+from rasa_medqa.intent.classifier import Classifier
+from rasa_medqa.project.folder import Project
+
+from ._base import Component, Kinds
+from ._messages import sentence_of
+
+_RANKING_LENGTH = 10
+
+
+@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.INTENT_CLASSIFIER, is_trainable=True)
+class CnnIntentClassifier(Component, IntentClassifier):
+    """Sets `intent` and `intent_ranking`, with calibrated confidence."""
+
+    OPTIONS: ClassVar[Kinds] = {"epochs": int, "pos": bool, "matrix": bool, "augment": bool, "pretrained": bool, "seed": int}
+    _classifier: Classifier
+
+    @classmethod
+    def required_components(cls) -> list[type]:
+        """Any tokenizer will do."""
+        return [Tokenizer]
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        """Without `epochs`, the number follows the amount of data."""
+        return {"epochs": None, "pos": True, "matrix": True, "augment": True, "pretrained": True, "seed": 0}
+
+    def train(self, training_data: TrainingData) -> Resource:
+        """Train on the examples that have an intent."""
+        from rasa_medqa.intent.training import IntentOptions, train_intents
+        from rasa_medqa.networks.fitting import use_training_device
+
+        use_training_device(Project().settings().device)
+        examples = [(sentence_of(m), m.get("intent")) for m in training_data.intent_examples if m.get("text")]
+        with self._storage.write_to(self._resource) as folder:
+            train_intents(examples, folder, IntentOptions(**self._config))
+            self._read(folder)
+        return self._resource
+
+    def _read(self, folder: Path) -> None:
+        self._classifier = Classifier(folder)
+
+    def process(self, messages: list[Message]) -> list[Message]:
+        """Classify each message."""
+        for message in messages:
+            ranked = self._classifier.rank(sentence_of(message))[:_RANKING_LENGTH]
+            ranking = [{"name": name, "confidence": confidence} for name, confidence in ranked]
+            message.set("intent", dict(ranking[0]), add_to_output=True)
+            message.set("intent_ranking", ranking, add_to_output=True)
+        return messages

@@ -1,0 +1,53 @@
+"""Replies when a message cannot be read or an action has failed, where Rasa would be silent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.shared.core.domain import Domain
+from rasa.shared.core.events import ActionExecuted, Event, UserUtteranceReverted
+from rasa.shared.core.trackers import DialogueStateTracker
+
+from rasa_medqa.knowledge.entry import LONGEST_QUESTION
+
+from ._reflex_policy import LISTEN, ReflexPolicy, Turn
+
+_NO_TEXT, _TOO_LONG, _UNAVAILABLE = "utter_no_text", "utter_too_long", "utter_unavailable"
+# These always leave an event behind, unless they fail.
+_OUR_ACTIONS = (
+    "action_answer_question",
+    "action_answer_complaint",
+    "action_choose_entry",
+    "action_record_feedback",
+    "action_request_human",
+    "action_start_complaint",
+)
+
+
+@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True)
+class CourtesyPolicy(ReflexPolicy):
+    """A refused message is taken back, so a form goes on where it was."""
+
+    RESPONSES: ClassVar[tuple[str, ...]] = (_NO_TEXT, _TOO_LONG, _UNAVAILABLE)
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        """Above every policy but triage."""
+        return {"priority": 90}
+
+    def _react(self, turn: Turn, tracker: DialogueStateTracker, domain: Domain) -> tuple[str, Iterable[Event]] | None:
+        # A turn of a test story has no channel, and its actions do not run.
+        if not turn.message.input_channel:
+            return None
+        text = turn.message.text or ""
+        if len(text) > LONGEST_QUESTION or not any(map(str.isalnum, text)):
+            if turn.actions:
+                return LISTEN, [UserUtteranceReverted()]
+            return _TOO_LONG if text.strip() and len(text) > LONGEST_QUESTION else _NO_TEXT, []
+        if _UNAVAILABLE in turn.actions:
+            return LISTEN, []
+        if turn.actions and turn.actions[-1] in _OUR_ACTIONS and isinstance(turn.events[-1], ActionExecuted):
+            return _UNAVAILABLE, []
+        return None

@@ -1,0 +1,78 @@
+"""Tokenises Chinese with jieba and the lexicon."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.engine.storage.resource import Resource
+from rasa.engine.storage.storage import ModelStorage
+from rasa.nlu.tokenizers.tokenizer import Token, Tokenizer
+from rasa.shared.nlu.training_data.message import Message
+from rasa.shared.nlu.training_data.training_data import TrainingData
+
+from rasa_medqa.files.atomic import read_versioned, write_versioned
+from rasa_medqa.project.template import LEXICON
+from rasa_medqa.terms import tokenizer
+from rasa_medqa.terms.lexicon import Lexicon
+
+from ._base import Component, Kinds, data_file, file_fingerprint
+from ._messages import LONGEST_READ, lexicon_with_nlu_data
+
+_FORMAT = 1
+
+
+@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.MESSAGE_TOKENIZER, is_trainable=True)
+class MedicalTokenizer(Component, Tokenizer):
+    """Tokens hold normalised text, offsets into the original, and `pos`, `term` and `term_type`."""
+
+    OPTIONS: ClassVar[Kinds] = {
+        "lexicon": str,
+        "intent_tokenization_flag": bool,
+        "intent_split_symbol": str,
+        "prefix_separator_symbol": str,
+    }
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        """The last three are those of every Rasa tokenizer."""
+        return {"lexicon": None, "intent_tokenization_flag": False, "intent_split_symbol": "_", "prefix_separator_symbol": None}
+
+    def __init__(self, config: dict[str, Any], storage: ModelStorage, resource: Resource) -> None:
+        Component.__init__(self, config, storage, resource)
+        Tokenizer.__init__(self, config)
+        self._tokenizer = tokenizer.Tokenizer(Lexicon())
+
+    @classmethod
+    def fingerprint_addon(cls, config: dict[str, Any]) -> str:
+        """Train again when the lexicon changes."""
+        return file_fingerprint(data_file(config.get("lexicon"), LEXICON))
+
+    def train(self, training_data: TrainingData) -> Resource:
+        """Put the lexicon into the model."""
+        lexicon = lexicon_with_nlu_data(data_file(self._config["lexicon"], LEXICON), training_data)
+        self._tokenizer = tokenizer.Tokenizer(lexicon)
+        with self._storage.write_to(self._resource) as folder:
+            write_versioned(folder / "lexicon.json", _FORMAT, {"terms": lexicon.to_json()})
+        return self._resource
+
+    def _read(self, folder: Path) -> None:
+        stored = read_versioned(folder / "lexicon.json", _FORMAT)
+        self._tokenizer = tokenizer.Tokenizer(Lexicon.from_json(stored["terms"]))
+
+    def process_training_data(self, training_data: TrainingData) -> TrainingData:
+        """Tokenise the examples, and stamp them so that a new lexicon retrains what follows."""
+        for example in training_data.training_examples:
+            example.set("lexicon", self._tokenizer.lexicon.fingerprint)
+        return super().process_training_data(training_data)
+
+    def tokenize(self, message: Message, attribute: str) -> list[Token]:
+        """Tokenise one attribute of a message."""
+        text = message.get(attribute)[:LONGEST_READ]
+        tokens = [
+            Token(t.text, t.start, t.end, {"pos": t.pos, "term": t.term, "term_type": t.term_type})
+            for t in self._tokenizer(text).tokens
+        ]
+        # Rasa's featurizers fail on a text without tokens.
+        return tokens or ([Token(text, 0)] if text else [])

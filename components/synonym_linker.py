@@ -1,0 +1,91 @@
+"""Finds lexicon terms in running text, and gives entities their standard names."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rasa.engine.recipes.default_recipe import DefaultV1Recipe
+from rasa.engine.storage.resource import Resource
+from rasa.nlu.extractors.extractor import EntityExtractorMixin
+from rasa.shared.nlu.training_data.message import Message
+from rasa.shared.nlu.training_data.training_data import TrainingData
+
+from rasa_medqa.files.atomic import read_versioned, write_versioned
+from rasa_medqa.project.template import LEXICON
+from rasa_medqa.terms.lexicon import Lexicon
+from rasa_medqa.terms.linker import DEFAULT_THRESHOLD
+from rasa_medqa.terms.mentions import Mention, MentionFinder
+from rasa_medqa.text.normalise import normalise
+from rasa_medqa.text.sentence import Span
+
+from ._base import Component, Kinds, data_file, file_fingerprint
+from ._messages import lexicon_with_nlu_data, text_of
+
+_FORMAT = 1
+_TAGGER = "BiLstmCrfEntityExtractor"
+
+
+@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.ENTITY_EXTRACTOR, is_trainable=True)
+class SynonymLinker(Component, EntityExtractorMixin):
+    """Sets each entity's `value`, `link_score` and `negated`. Place it after the extractors."""
+
+    OPTIONS: ClassVar[Kinds] = {"lexicon": str, "threshold": (int, float), "types": list}
+    _finder: MentionFinder
+    _synonyms: dict[str, str]
+
+    @staticmethod
+    def get_default_config() -> dict[str, Any]:
+        """A `threshold` of 1 allows exact links only; `types` limits the entities it adds."""
+        return {"lexicon": None, "threshold": DEFAULT_THRESHOLD, "types": None}
+
+    @classmethod
+    def fingerprint_addon(cls, config: dict[str, Any]) -> str:
+        """Train again when the lexicon changes."""
+        return file_fingerprint(data_file(config.get("lexicon"), LEXICON))
+
+    def train(self, training_data: TrainingData) -> Resource:
+        """Put the lexicon, with Rasa's synonyms and lookup tables, into the model."""
+        lexicon = lexicon_with_nlu_data(data_file(self._config["lexicon"], LEXICON), training_data)
+        synonyms = {normalise(mention): value for mention, value in training_data.entity_synonyms.items()}
+        with self._storage.write_to(self._resource) as folder:
+            write_versioned(folder / "lexicon.json", _FORMAT, {"terms": lexicon.to_json(), "synonyms": synonyms})
+            self._read(folder)
+        return self._resource
+
+    def _read(self, folder: Path) -> None:
+        stored = read_versioned(folder / "lexicon.json", _FORMAT)
+        self._finder = MentionFinder(Lexicon.from_json(stored["terms"]), self._config["threshold"])
+        self._synonyms = stored["synonyms"]
+
+    def process(self, messages: list[Message]) -> list[Message]:
+        """Link each message's entities."""
+        for message in messages:
+            text, entities = text_of(message), message.get("entities") or []
+            placed = [entity for entity in entities if entity.get("end", len(text) + 1) <= len(text)]
+            given = {Span(entity["start"], entity["end"], entity["entity"]): entity for entity in placed}
+            tagged = [span for span, entity in given.items() if entity.get("extractor") == _TAGGER]
+            mentions = self._finder.find(text, tagged, [span for span in given if span not in tagged])
+            wanted = self._config["types"]
+            linked = [
+                self._entity(text, mention, given.get(mention.span))
+                for mention in mentions
+                if mention.span in given or not wanted or mention.span.type in wanted
+            ]
+            message.set("entities", linked + [e for e in entities if e not in placed], add_to_output=True)
+        return messages
+
+    def _entity(self, text: str, mention: Mention, given: dict[str, Any] | None) -> dict[str, Any]:
+        span = mention.span
+        words = text[span.start : span.end]
+        entity = dict(given or {"entity": span.type, "start": span.start, "end": span.end, "value": words, "extractor": self.name})
+        # Another component may have resolved the value already, to a date or a number.
+        if entity["value"] == words:
+            name = mention.link.term.name if mention.link else words
+            entity["value"] = self._synonyms.get(normalise(words)) or self._synonyms.get(normalise(name), name)
+            entity["link_score"] = mention.link.score if mention.link else None
+        entity["negated"] = mention.negated
+        if mention.negated:
+            # Rasa's `from_entity` passes over an entity with another role.
+            entity["role"] = "negated"
+        return entity

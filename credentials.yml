@@ -1,0 +1,2 @@
+# Rasa's REST webhook at its usual address; it also replies to a message that is not text.
+rasa_medqa.channels.RestChannel:

@@ -1,0 +1,203 @@
+version: "3.1"
+
+intents:
+  - greet
+  - goodbye
+  - thanks
+  - affirm
+  - deny
+  - stop
+  - ask_bot
+  - chitchat
+  - out_of_scope
+  - request_human
+  - feedback_helpful
+  - feedback_unhelpful
+  - choose_entry
+  - report_complaint
+  - inform
+  # What follows `ask_` tells the reranker which kind of question it is.
+  - ask_cause
+  - ask_symptoms
+  - ask_treatment
+  - ask_medicine
+  - ask_diet
+  - ask_prevention
+  - ask_tests
+  - ask_department
+  - ask_other
+
+# The actions read the entities; no rule or story depends on them.
+entities:
+  - disease: {influence_conversation: false}
+  - symptom: {influence_conversation: false}
+  - drug: {influence_conversation: false}
+  - test: {influence_conversation: false}
+  - treatment: {influence_conversation: false}
+  - body: {influence_conversation: false}
+  - department: {influence_conversation: false}
+  - crowd: {influence_conversation: false}
+  - physiology: {influence_conversation: false}
+  - food: {influence_conversation: false}
+  - term: {influence_conversation: false}
+  - entry_id: {influence_conversation: false}
+
+slots:
+  # What follow-up questions refer to.
+  topic:
+    type: text
+    influence_conversation: false
+    mappings:
+      - type: custom
+  # The last questions and their candidates, for feedback and choices.
+  exchanges:
+    type: any
+    mappings:
+      - type: custom
+  complaint:
+    type: text
+    influence_conversation: false
+    mappings:
+      - type: from_text
+        conditions:
+          - {active_loop: complaint_form, requested_slot: complaint}
+  patient:
+    type: text
+    influence_conversation: false
+    mappings:
+      - type: from_text
+        conditions:
+          - {active_loop: complaint_form, requested_slot: patient}
+  duration:
+    type: text
+    influence_conversation: false
+    mappings:
+      - type: from_text
+        conditions:
+          - {active_loop: complaint_form, requested_slot: duration}
+
+forms:
+  complaint_form:
+    required_slots: [complaint, patient, duration]
+    # These are no answers to the form; data/rules.yml says what each does instead.
+    ignored_intents:
+      - stop
+      - goodbye
+      - request_human
+      - greet
+      - thanks
+      - ask_bot
+      - out_of_scope
+      - feedback_helpful
+      - feedback_unhelpful
+      - ask_cause
+      - ask_symptoms
+      - ask_treatment
+      - ask_medicine
+      - ask_diet
+      - ask_prevention
+      - ask_tests
+      - ask_department
+      - ask_other
+
+actions:
+  - action_answer_question
+  - action_choose_entry
+  - action_record_feedback
+  - action_request_human
+  - action_start_complaint
+  - action_answer_complaint
+
+responses:
+  # Triage. 120 and 12356 are the numbers of mainland China.
+  utter_emergency:
+    - text: "这可能是急症，请现在就拨打 120，或请身边的人帮忙打。不要自己开车，也别等我的回复。接线员会告诉你接下来怎么做。"
+  utter_crisis:
+    - text: "谢谢你说出来，这一定很不好受。请现在拨打心理援助热线 12356，会有人认真听你说。如果你或对方已经受伤、服了药，或者马上有危险，请立刻拨打 120。尽量别一个人待着，找个信得过的人陪在身边。"
+  utter_possible_emergency:
+    - text: "提醒：如果这种情况正在发生，而且来得突然、很严重或在加重，请马上拨打 120 或去急诊。"
+  utter_possible_crisis:
+    - text: "如果你或身边的人难受到有伤害自己的念头，可以拨打心理援助热线 12356；有危险请立刻拨打 120。"
+
+  # Answers
+  utter_answer:
+    - text: "【{question}】\n{answer}\n来源：{source}"
+      buttons: &feedback
+        - title: 有帮助
+          payload: '/feedback_helpful{{"entry_id": "{entry_id}"}}'
+        - title: 没帮助
+          payload: '/feedback_unhelpful{{"entry_id": "{entry_id}"}}'
+  utter_answer_without_source:
+    - text: "【{question}】\n{answer}\n来源：本服务的知识库"
+      buttons: *feedback
+  utter_suggest:
+    - text: 我没有找到完全对应的答案。你想问的是下面哪一个？
+  utter_no_answer:
+    - text: 抱歉，我不知道这个问题的答案。可以换个说法再问一次；如果身体不适，请咨询医生。
+  utter_no_answer_to_part:
+    - text: 至于“{question}”，抱歉，我不知道答案，建议咨询医生。
+  utter_out_of_scope:
+    - text: 抱歉，这个我回答不了，我只能回答人的健康问题。
+  utter_nothing_to_choose:
+    - text: 我没找到你选的那一项，请把问题再说一遍。
+
+  # Feedback, and reaching a person
+  utter_glad_it_helped:
+    - text: 很高兴能帮到你。
+  utter_offer_others:
+    - text: 抱歉没帮上忙。看看这几个问题是不是更接近：
+  utter_no_others:
+    - text: 抱歉没帮上忙，我没有别的答案了。可以换个说法再问，或者咨询医生。
+      buttons:
+        - title: 联系人工
+          payload: /request_human
+  # Put your own telephone number and hours here.
+  utter_contact:
+    - text: 我是自动问答助手，没法直接转接人工。你可以拨打卫生健康热线 12320，或到就近的医院咨询；紧急情况请拨打 120。
+
+  # The complaint form
+  utter_ask_complaint:
+    - text: 具体是哪里不舒服？比如头疼、咳嗽、拉肚子。
+      buttons: &leave
+        - title: 不问了
+          payload: /stop
+  utter_ask_patient:
+    - text: 是谁不舒服？
+      buttons:
+        - {title: 成年人, payload: 成年人}
+        - {title: 孩子, payload: 孩子}
+        - {title: 孕妇, payload: 孕妇}
+        - {title: 不问了, payload: /stop}
+  utter_ask_duration:
+    - text: 这样有多久了？
+      buttons: *leave
+  utter_lasting_complaint:
+    - text: 不舒服已经持续了一段时间，建议尽快请医生当面看看。
+  utter_stopped:
+    - text: 好的，不问了。有需要随时找我。
+
+  # Messages that the bot cannot take
+  utter_no_text:
+    - text: 我没有看到文字。请用一句话说说你想问的健康问题。
+  utter_too_long:
+    - text: 这段话太长了，我一次最多能读 500 个字。请挑最想问的再发一次。
+  utter_unavailable:
+    - text: 抱歉，我暂时查不了资料，请稍后再试。紧急情况请直接拨打 120。
+
+  # Small talk
+  utter_greet:
+    - text: 你好！我是健康问答助手。请说说你想了解什么，比如“宝宝发烧怎么办”。
+  utter_goodbye:
+    - text: 再见，祝你健康。
+  utter_welcome:
+    - text: 不客气。
+  utter_go_on:
+    - text: 好的。还有想问的，直接说就行。
+  utter_about_bot:
+    - text: 我是自动健康问答助手，不是医生。我只从知识库里挑选现成的答案，找不到就会告诉你。
+  utter_chitchat:
+    - text: 聊天我不太在行，不过有健康方面的问题可以问我。
+
+session_config:
+  session_expiration_time: 60
+  carry_over_slots_to_new_session: false

@@ -1,0 +1,84 @@
+"""The commands that make, run and inspect the whole bot."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+import uuid
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.template import create_project
+from rasa_medqa.server import serving
+from rasa_medqa.server.bot import load_agent, running_bot
+from rasa_medqa.server.models import trained_model
+
+from .output import Json, Text, emit, say, texts
+
+
+class Language(str, Enum):
+    """The languages that there is a starter bot in."""
+
+    zh = "zh"
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    language: Language = Language.zh,
+    empty: Annotated[bool, typer.Option("--empty", help="Leave out the starter answers.")] = False,
+) -> None:
+    """Make a new bot project."""
+    create_project(folder, empty=empty)
+    say(f"Made a bot project in {folder}. Change to it, and run `medqa serve`.")
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="0.0.0.0 opens the bot to other machines.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 5005,
+) -> None:
+    """Train if the bot's files changed, index, and serve the bot and its web chat."""
+    serving.serve(Project().require(), host, port, lambda url: say(f"The web chat is at {url} (Ctrl-C stops it)."))
+
+
+def chat() -> None:
+    """Talk to the bot in the terminal. A number presses that button; Ctrl-D ends."""
+    asyncio.run(_chat(Project().require()))
+
+
+async def _chat(project: Project) -> None:
+    async with running_bot(project) as bot:
+        from rasa.core.channels.channel import UserMessage
+
+        sender, text = f"terminal-{uuid.uuid4().hex}", "/greet"
+        while True:
+            payloads: dict[str, str] = {}
+            for reply in await bot.agent.handle_message(UserMessage(text, sender_id=sender, input_channel="terminal")):
+                say(reply.get("text", ""))
+                for button in reply.get("buttons", []):
+                    payloads[str(len(payloads) + 1)] = button["payload"]
+                    say(f"  {len(payloads)}. {button['title']}")
+            try:
+                typed = input("> " if sys.stdin.isatty() else "")
+            except EOFError:
+                return
+            text = payloads.get(typed.strip(), typed)
+
+
+def parse(text: Text, as_json: Json = False) -> None:
+    """Show what the NLU pipeline sees in a message. Trains first if it must."""
+    asyncio.run(_parse(trained_model(Project().require()), text, as_json))
+
+
+async def _parse(model: Path, argument: str, as_json: bool) -> None:
+    agent = await load_agent(model)
+    for text in texts(argument):
+        parsed = {"triage": "none", **await agent.parse_message(text)}
+        lines = [f"intent  {parsed['intent']['name']} ({parsed['intent']['confidence']:.2f})", f"triage  {parsed['triage']}"]
+        for entity in parsed["entities"]:
+            words, denied = text[entity["start"] : entity["end"]], ", negated" if entity.get("negated") else ""
+            lines.append(f"entity  {words} = {entity['value']} ({entity['entity']}{denied})")
+        emit(as_json, parsed, "\n".join(lines))

@@ -1,0 +1,92 @@
+"""`medqa doctor`: checks what the bot needs, and says how to mend it."""
+
+from __future__ import annotations
+
+import platform
+import sys
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from rasa_medqa import pretrained
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.networks.devices import serving_device
+from rasa_medqa.networks.stored import Runner, StoredNetwork
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.releases import Releases
+from rasa_medqa.project.settings import read_yaml
+from rasa_medqa.project.template import RED_FLAGS
+from rasa_medqa.ranking.matcher import Matcher
+from rasa_medqa.server.models import check_archive, model_path
+from rasa_medqa.server.serving import claim_port
+from rasa_medqa.triage.rules import read_red_flags
+
+from .output import Json, emit
+
+
+def _python() -> str:
+    if sys.version_info[:2] != (3, 10) or not version("rasa").startswith("3.6."):
+        raise MedqaError("rasa-medqa needs Python 3.10 and Rasa 3.6. Reinstall with `uv sync`.")
+    return f"Python {platform.python_version()}, Rasa {version('rasa')}, rasa-medqa {version('rasa-medqa')}"
+
+
+def _files(project: Project) -> str:
+    project.require().settings()
+    for pattern in ("*.yml", "data/**/*.yml"):
+        for path in project.root.glob(pattern):
+            read_yaml(path)
+    return f"{len(project.tokenizer().lexicon.terms)} terms, {len(read_red_flags(project.file(RED_FLAGS)))} red flags"
+
+
+def _networks(project: Project) -> str:
+    for folder, kind in ((pretrained.INTENT, "intent"), (pretrained.TRIAGE, "intent"), (pretrained.ENTITIES, "entities")):
+        Runner(StoredNetwork(folder, kind))
+    releases = Releases(project.state)
+    Matcher(releases.folder_of(releases.live()))
+    return f"sound; matcher {releases.live().name or 'as shipped'}"
+
+
+def _bot(project: Project) -> str:
+    model = model_path(project.require())
+    if not model.exists():
+        return "not trained for the present files; `medqa serve` will train it"
+    check_archive(model)
+    return "trained"
+
+
+def _store(project: Project) -> str:
+    store = project.require().open_store(project.tokenizer())
+    store.search("check", 1)
+    count = store.count()
+    return f"{count} entries" if count else "empty; add answers to faq.csv, or with `medqa kb import`"
+
+
+def _port(port: int) -> str:
+    claim_port("127.0.0.1", port).close()
+    return f"{port} is free"
+
+
+def doctor(port: Annotated[int, typer.Option(min=0, max=65535)] = 5005, as_json: Json = False) -> None:
+    """Check Python, the project's files, the models, the store, the device and the port."""
+    project = Project()
+    checks: dict[str, Callable[[], str]] = {
+        "python": _python,
+        "files": lambda: _files(project),
+        "networks": lambda: _networks(project),
+        "bot": lambda: _bot(project),
+        "store": lambda: _store(project),
+        "device": lambda: serving_device(project.settings().device),
+        "port": lambda: _port(port),
+    }
+    healthy = True
+    for name, check in checks.items():
+        try:
+            ok, detail = True, check()
+        except (MedqaError, OSError) as error:
+            ok, detail = False, str(error)
+        healthy &= ok
+        emit(as_json, {"check": name, "ok": ok, "detail": detail}, f"{'ok' if ok else 'FAIL':<6}{name:<10}{detail}")
+    if not healthy:
+        raise typer.Exit(1)

@@ -1,0 +1,110 @@
+"""`medqa eval`: a model's figures on a test file."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rasa_medqa import pretrained
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.evaluation import faq
+from rasa_medqa.evaluation.report import Report
+from rasa_medqa.files.atomic import replacing
+from rasa_medqa.files.tables import read_table
+from rasa_medqa.knowledge.entry import Entry
+from rasa_medqa.knowledge.local import LocalStore
+from rasa_medqa.networks.devices import serving_device
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.live import open_answerer
+from rasa_medqa.project.releases import Releases
+from rasa_medqa.project.template import RED_FLAGS
+from rasa_medqa.ranking.answerer import Answerer
+from rasa_medqa.ranking.matcher import Matcher
+
+from .output import Json, emit, figures_text
+
+
+class Task(str, Enum):
+    """What can be measured."""
+
+    intent = "intent"
+    entities = "entities"
+    matcher = "matcher"
+    faq = "faq"
+    linking = "linking"
+    negation = "negation"
+    triage = "triage"
+
+
+def evaluate(
+    task: Task,
+    test: Path,
+    model: Annotated[Path | None, typer.Option(help="A model's folder; else the shipped or live one.")] = None,
+    predictions: Annotated[Path | None, typer.Option(help="Write each row's result here, as JSON Lines.")] = None,
+    terms: Annotated[list[Path] | None, typer.Option(help="For linking: link to these terms, not to the lexicon.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure a model. docs/reference.md gives each task's columns and figures."""
+    if model and task in (Task.linking, Task.negation):
+        raise MedqaError(f"{task.value} takes no --model.")
+    if terms and task is not Task.linking:
+        raise MedqaError("--terms is for linking only.")
+    if predictions and predictions.resolve() == test.resolve():
+        raise MedqaError("--predictions would overwrite the test file. Choose another name.")
+    report = _matching(task, test, model) if task in (Task.matcher, Task.faq) else _understanding(task, test, model, terms)
+    if predictions:
+        with replacing(predictions) as draft:
+            draft.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in report.predictions), "utf-8")
+    emit(as_json, {**report.figures, "rows": len(report.predictions)}, figures_text(report.figures))
+
+
+def _understanding(task: Task, test: Path, model: Path | None, terms: list[Path] | None) -> Report:
+    from rasa_medqa.entities.tagger import Tagger
+    from rasa_medqa.evaluation import understanding
+    from rasa_medqa.intent.classifier import Classifier
+    from rasa_medqa.terms.files import read_terms
+    from rasa_medqa.terms.lexicon import Lexicon
+    from rasa_medqa.triage.detector import Triage
+    from rasa_medqa.triage.rules import read_red_flags
+
+    project = Project()
+    if task is Task.intent:
+        return understanding.evaluate_intents(Classifier(model or pretrained.INTENT), project.tokenizer(), test)
+    if task is Task.entities:
+        return understanding.evaluate_entities(Tagger(model or pretrained.ENTITIES), project.tokenizer(), test)
+    if task is Task.linking:
+        lexicon = Lexicon(t for path in terms for t in read_terms(path)) if terms else project.tokenizer().lexicon
+        return understanding.evaluate_linking(lexicon, test)
+    if task is Task.negation:
+        return understanding.evaluate_negation(test)
+    return understanding.evaluate_triage(Triage(read_red_flags(project.file(RED_FLAGS)), model or pretrained.TRIAGE), test)
+
+
+def _matching(task: Task, test: Path, model: Path | None) -> Report:
+    from rasa_medqa.evaluation.matching import evaluate_matcher
+
+    project, questions = Project(), test.with_name("questions.jsonl")
+    if task is Task.faq and not questions.exists():
+        return _faq(open_answerer(project.require(), model), test)
+    releases, tokenizer = Releases(project.state), project.tokenizer()
+    matcher = Matcher(model or releases.folder_of(releases.live()), serving_device(project.settings().device))
+    if task is Task.matcher:
+        return evaluate_matcher(matcher, tokenizer, test)
+    # A test set that brings its own stored questions is measured against those alone.
+    rows = read_table(questions, {"id": (), "question": (), "answer": ()}, [])
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        store = LocalStore(Path(scratch), tokenizer)
+        store.merge(
+            (Entry(id=r.text("id", required=True), question=r.text("question", required=True), answer=r.text("answer")) for r in rows),
+            "test",
+        )
+        return _faq(Answerer(store, tokenizer, matcher), test)
+
+
+def _faq(answerer: Answerer, test: Path) -> Report:
+    return faq.report(faq.run_trials(answerer, faq.read_cases(test, answerer.store)))

@@ -1,0 +1,41 @@
+"""The `medqa` command. Commands import what they need late, so that each starts quickly."""
+
+from __future__ import annotations
+
+import io
+import logging
+import sys
+
+import typer
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.quiet import quieten
+
+from . import ask, bot, doctor, evaluate, kb, matcher, terms, train
+
+app = typer.Typer(
+    help="Health question answering for Rasa. Commands work on the bot project in the current folder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (bot.init, bot.serve, bot.chat, bot.parse, ask.ask, doctor.doctor):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+for name, group in {"kb": kb, "terms": terms, "train": train, "matcher": matcher}.items():
+    app.add_typer(group.app, name=name, no_args_is_help=True)
+
+
+def main() -> None:
+    """Run the command; a user's mistake gives one message and no traceback."""
+    quieten(logging.INFO)
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="medqa")
+    except MedqaError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")

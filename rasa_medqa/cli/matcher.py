@@ -1,0 +1,87 @@
+"""`medqa matcher`: what is live, and how sure it must be to answer."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.evaluation import faq
+from rasa_medqa.evaluation.gate import compare
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.live import open_answerer
+from rasa_medqa.project.releases import Releases
+
+from .output import Json, emit
+
+app = typer.Typer(help="Put a new matcher live, roll it back, and fit its threshold.")
+Test = Annotated[Path, typer.Argument(help="Your test questions: `query, id` and optionally `same`.")]
+_COMPARED = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+
+
+def _trials(project: Project, test: Path, model: Path | None = None) -> list[faq.Trial]:
+    answerer = open_answerer(project, model)
+    return faq.run_trials(answerer, faq.read_cases(test, answerer.store))
+
+
+def _fitted(trials: list[faq.Trial], wrong_rate: float) -> faq.OperatingPoint:
+    if point := faq.fit_threshold(trials, wrong_rate):
+        return point
+    raise MedqaError(
+        f"No threshold gives answers of which at most {wrong_rate:.1%} are wrong. Nothing was changed. "
+        "`medqa eval faq --predictions` shows the wrong ones."
+    )
+
+
+@app.command()
+def promote(model: Path, test: Test, as_json: Json = False) -> None:
+    """Put a trained matcher live, if it does no worse on your test questions."""
+    project = Project().require()
+    releases = Releases(project.state)
+    live = releases.live()
+    new_trials, release = _trials(project, test, model), live
+    if live.wrong_rate is not None:
+        release = replace(live, threshold=_fitted(new_trials, live.wrong_rate).threshold)
+    checks = compare(_trials(project, test), live.thresholds.answer, new_trials, release.thresholds.answer)
+    worse = [check.name for check in checks if check.is_worse]
+    if not worse:
+        releases.push(replace(release, name=releases.keep(model)))
+    lines = [f"{'':<16}live    new", *(f"{c.name:<14}{c.live:>6}{c.new:>7}" for c in checks)]
+    record = {"promoted": not worse, **{c.name: {"live": c.live, "new": c.new} for c in checks}}
+    emit(as_json, record, "\n".join(lines if worse else [*lines, "The new matcher is live."]))
+    if worse:
+        raise MedqaError(f"The new matcher is worse in {', '.join(worse)}, so the live one stays.")
+
+
+@app.command()
+def rollback(as_json: Json = False) -> None:
+    """Undo the last `promote` or `thresholds`."""
+    live = Releases(Project().require().state).roll_back()
+    emit(as_json, asdict(live), f"Live now: matcher {live.name or 'as shipped'}, answering from {live.thresholds.answer}.")
+
+
+@app.command()
+def thresholds(
+    test: Test,
+    wrong_rate: Annotated[float, typer.Option(min=0, max=0.5, help="The share of answers that may be wrong, such as 0.02.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the cost, and change nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Fit the confidence from which the bot answers, and show the coverage that it costs."""
+    project = Project().require()
+    trials = _trials(project, test)
+    if not any(trial.case.same for trial in trials):
+        raise MedqaError(f"{test} has no question that an entry should answer.")
+    point, releases = _fitted(trials, wrong_rate), Releases(project.state)
+    table = [faq.operating_point(trials, t) for t in sorted({*_COMPARED, point.threshold})]
+    if not dry_run:
+        releases.push(replace(releases.live(), threshold=point.threshold, wrong_rate=wrong_rate))
+    lines = ["threshold  coverage  wrong answers"]
+    lines += [f"{p.threshold:>9.3f}{p.answered:>10.1%}  {p.wrong} of {p.answers}{'  <- fitted' * (p == point)}" for p in table]
+    if point.answers * wrong_rate < 3:
+        lines.append("Too few test questions to vouch for that rate: it needs about 3 / rate answers.")
+    record = {"threshold": point.threshold, "coverage": point.answered, "answers": point.answers, "wrong": point.wrong / point.answers}
+    emit(as_json, record | {"table": list(map(asdict, table))}, "\n".join(lines))

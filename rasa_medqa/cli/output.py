@@ -1,0 +1,37 @@
+"""What the commands share: their `--json` flag, their input, and their way of printing."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Text = Annotated[str, typer.Argument(help="The message, or - to read one a line.")]
+
+
+def texts(argument: str) -> Iterator[str]:
+    """Yield the argument, or for `-` each line of standard input."""
+    for line in sys.stdin if argument == "-" else [argument]:
+        yield line.rstrip("\r\n").lstrip("\ufeff").encode("utf-8", "replace").decode()
+
+
+def say(text: str) -> None:
+    """Print for a person. Stored text may not steer their terminal."""
+    print("".join(c if c >= " " and not "\x7f" <= c <= "\x9f" or c in "\n\t" else " " for c in text), flush=True)
+
+
+def emit(as_json: bool, record: Mapping[str, Any], text: str) -> None:
+    """Print a result in the form that was asked for."""
+    if as_json:
+        print(json.dumps(record, ensure_ascii=False), flush=True)
+    else:
+        say(text)
+
+
+def figures_text(figures: Mapping[str, float]) -> str:
+    """Lay out figures, one a line."""
+    return "\n".join(f"{name:<20}{value:.3f}" for name, value in figures.items())

@@ -1,0 +1,102 @@
+"""`medqa train`: a model from labelled files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.labelled import read_entities, read_intents
+from rasa_medqa.networks.stored import DESCRIPTION, read_description
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.releases import Releases
+from rasa_medqa.ranking.options import Architecture
+from rasa_medqa.ranking.pairs import read_pairs
+from rasa_medqa.terms.tokenizer import Tokenizer
+
+from .output import Json, emit
+
+app = typer.Typer(help="Train a model from labelled files.")
+Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="JSON Lines, CSV or Excel.")]
+Out = Annotated[Path, typer.Option(help="The folder for the model.")]
+Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over the data.")]
+Seed = Annotated[int, typer.Option(min=0, max=1 << 30)]
+Fresh = Annotated[bool, typer.Option("--from-scratch", help="Do not start from trained weights.")]
+
+
+def _prepare(out: Path, kind: str) -> Tokenizer:
+    """Find out now, and not after training, whether the model can be written."""
+    from rasa_medqa.networks.fitting import use_training_device
+
+    if (out / DESCRIPTION).exists():
+        read_description(out, kind)
+    use_training_device(Project().settings().device)
+    out.mkdir(parents=True, exist_ok=True)
+    return Project().tokenizer()
+
+
+def _done(as_json: bool, out: Path, examples: int) -> None:
+    emit(as_json, {"model": str(out), "examples": examples}, f"Trained on {examples} examples; the model is in {out}.")
+
+
+@app.command()
+def intent(
+    data: Data,
+    out: Out,
+    epochs: Epochs = None,
+    from_scratch: Fresh = False,
+    pos: Annotated[bool, typer.Option(help="The part-of-speech branch.")] = True,
+    matrix: Annotated[bool, typer.Option(help="The inner-product matrix branch.")] = True,
+    augment: Annotated[bool, typer.Option(help="Train on variants of the examples too.")] = True,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train the intent CNN on rows of `text, intent`."""
+    rows = [row for path in data for row in read_intents(path)]
+    tokenizer = _prepare(out, "intent")
+    from rasa_medqa.intent.training import IntentOptions, train_intents
+
+    options = IntentOptions(pos=pos, matrix=matrix, augment=augment, pretrained=not from_scratch, epochs=epochs, seed=seed)
+    train_intents([(tokenizer(text), label) for text, label in rows], out, options)
+    _done(as_json, out, len(rows))
+
+
+@app.command()
+def entities(data: Data, out: Out, epochs: Epochs = None, from_scratch: Fresh = False, seed: Seed = 0, as_json: Json = False) -> None:
+    """Train the BiLSTM-CRF on rows of `text, entities`."""
+    rows = [row for path in data for row in read_entities(path)]
+    tokenizer = _prepare(out, "entities")
+    from rasa_medqa.entities.training import EntityOptions, train_entities
+
+    options = EntityOptions(pretrained=not from_scratch, epochs=epochs, seed=seed)
+    train_entities([(tokenizer(text), spans) for text, spans in rows], tokenizer, out, options)
+    _done(as_json, out, len(rows))
+
+
+@app.command()
+def matcher(
+    data: Data,
+    out: Out,
+    start: Annotated[Path | None, typer.Option("--from", help="The model to go on from; else the live one.")] = None,
+    from_scratch: Fresh = False,
+    part: Annotated[list[str] | None, typer.Option(help="Such as encoder=gru. Implies --from-scratch.")] = None,
+    members: Annotated[int | None, typer.Option(min=1, help="How many networks to average.")] = None,
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train the matcher on `a, b, same` or `question, answer`. The same command resumes."""
+    if start and (from_scratch or part):
+        raise MedqaError("--from keeps that model's weights and parts, so it cannot go with --from-scratch or --part.")
+    architecture = Architecture.parse(part or [])
+    pairs = [pair for path in data for pair in read_pairs(path)]
+    tokenizer = _prepare(out, "matcher")
+    from rasa_medqa.ranking.training import MatcherOptions, train_matcher
+
+    releases = Releases(Project().state)
+    base = None if from_scratch or part else start or releases.folder_of(releases.live())
+    options = MatcherOptions(base=base, architecture=architecture, members=members, epochs=epochs or (3 if base else 5), seed=seed)
+    train_matcher(pairs, tokenizer, out, options)
+    _done(as_json, out, len(pairs))

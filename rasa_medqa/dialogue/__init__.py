@@ -1,0 +1,1 @@
+"""Turns the messages of a conversation into questions that stand alone."""

@@ -1,0 +1,136 @@
+"""Measures intents, entities, linking, negation and triage."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from rasa_medqa.entities.tagger import Tagger
+from rasa_medqa.files.labelled import ENTITY_COLUMNS, marked_spans, read_entities, read_intents
+from rasa_medqa.files.tables import read_table
+from rasa_medqa.intent.classifier import Classifier
+from rasa_medqa.progress import track
+from rasa_medqa.terms.files import linked_mentions
+from rasa_medqa.terms.lexicon import Lexicon
+from rasa_medqa.terms.linker import DEFAULT_THRESHOLD, Linker
+from rasa_medqa.terms.tokenizer import Tokenizer
+from rasa_medqa.text.negation import denials
+from rasa_medqa.text.normalise import normalise
+from rasa_medqa.triage.detector import Triage
+
+from .report import Report, f_score, share, some
+
+_ALARMS = ("emergency", "crisis")
+
+
+def evaluate_intents(classifier: Classifier, tokenizer: Tokenizer, path: Path) -> Report:
+    """`calibration_error` is the mean gap between confidence and accuracy, over ten bins."""
+    rows = some(read_intents(path), path)
+    shares = classifier.probabilities([tokenizer(text) for text, _ in rows])
+    ranked = [[classifier.labels[i] for i in np.argsort(-row)[:3]] for row in shares]
+    right = np.array([best[0] == intent for best, (_, intent) in zip(ranked, rows, strict=True)])
+    confidence = shares.max(1)
+    gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)
+    figures = {
+        "top1": share(right),
+        "top3": share(intent in best for best, (_, intent) in zip(ranked, rows, strict=True)),
+        "accuracy": share(right),
+        "calibration_error": float(np.abs(gaps).sum() / len(rows)),
+    }
+    return Report(
+        figures,
+        [
+            {"text": text, "intent": intent, "predicted": best[0], "confidence": float(sure)}
+            for (text, intent), best, sure in zip(rows, ranked, confidence, strict=True)
+        ],
+    )
+
+
+def evaluate_entities(tagger: Tagger, tokenizer: Tokenizer, path: Path) -> Report:
+    """An entity is right if its start, end and type all are."""
+    rows = some(read_entities(path), path)
+    found = tagger.tag([tokenizer(text) for text, _ in rows])
+    right = sum(len(set(ours) & set(gold)) for ours, (_, gold) in zip(found, rows, strict=True))
+    return Report(
+        f_score(right, sum(map(len, found)), sum(len(set(gold)) for _, gold in rows)),
+        [
+            {"text": text, "entities": [{"start": s.start, "end": s.end, "entity": s.type} for s in spans]}
+            for (text, _), spans in zip(rows, found, strict=True)
+        ],
+    )
+
+
+def evaluate_linking(lexicon: Lexicon, path: Path) -> Report:
+    """Link given mentions: `name, aliases` rows, or entities with a `value`.
+
+    `unseen` is the top-1 of mentions that the lexicon does not hold. `linked` is the share that
+    pass the default threshold, and `precision` the share of those that are right.
+    """
+    mentions: list[tuple[str, str]] = []
+    for row in read_table(path, {"name": ("term",), "aliases": (), "text": (), "entities": ()}, ["name", "aliases"]):
+        if "entities" in row.values:
+            mentions += [(term.aliases[0], term.name) for term in linked_mentions(row)]
+        else:
+            name = row.text("name", required=True)
+            # An alias that is itself a standard name has no one right link.
+            named = {a for a in row.items("aliases") if (t := lexicon.get(a)) and normalise(t.name) == normalise(a)}
+            mentions += [(alias, name) for alias in row.items("aliases") if alias not in named]
+    linker = Linker(lexicon)
+    distinct = dict.fromkeys(mention for mention, _ in some(mentions, path))
+    links = {mention: linker.candidates(mention)[:5] for mention in track(distinct, "Linking", len(distinct))}
+    names = {mention: [link.term.name for link in found] for mention, found in links.items()}
+    sure = {mention for mention, found in links.items() if found and found[0].score >= DEFAULT_THRESHOLD}
+    top1 = share(names[mention][:1] == [name] for mention, name in mentions)
+    figures = {
+        "top1": top1,
+        "top3": share(name in names[mention][:3] for mention, name in mentions),
+        "top5": share(name in names[mention] for mention, name in mentions),
+        "accuracy": top1,
+        "unseen": share(names[m][:1] == [name] for m, name in mentions if not lexicon.get(m)),
+        "linked": share(mention in sure for mention, _ in mentions),
+        "precision": share(names[m][0] == name for m, name in mentions if m in sure),
+    }
+    return Report(
+        figures,
+        [
+            {"mention": m, "value": name, "predicted": names[m], "score": links[m][0].score if links[m] else 0.0}
+            for m, name in mentions
+        ],
+    )
+
+
+def evaluate_negation(path: Path) -> Report:
+    """Score `absent` against `present` for given mentions, in the patients' rows."""
+    predictions = []
+    for row in read_table(path, ENTITY_COLUMNS, ["text", "entities"]):
+        if row.text("speaker") in ("", "patient"):
+            text, spans = marked_spans(row)
+            denied = denials(normalise(text), spans)
+            predictions += [
+                {"text": text, "start": span.start, "status": entity["status"], "negated": span in denied}
+                for span, entity in zip(spans, row.values["entities"], strict=True)
+                if entity.get("status") in ("absent", "present")
+            ]
+    absent = [p["negated"] for p in some(predictions, path) if p["status"] == "absent"]
+    return Report(f_score(sum(absent), sum(p["negated"] for p in predictions), len(absent)), predictions)
+
+
+def evaluate_triage(triage: Triage, path: Path) -> Report:
+    """Rows without a label count as harmless. `caught` is an alarm; `warned` includes `possible`."""
+    predictions = []
+    rows = some(read_table(path, {"text": ("文本",), "expect": ("label", "期望")}, ["text"]), path)
+    for row in track(rows, "Assessing", len(rows)):
+        text, expected = row.text("text", required=True), row.text("expect") or "none"
+        if expected not in (*_ALARMS, "possible", "none"):
+            raise row.error("'expect' should be emergency, crisis, possible or none")
+        predictions.append({"text": text, "expect": expected, "triage": triage.assess(text).level})
+    figures = {"accuracy": share(p["expect"] == p["triage"] for p in predictions)}
+    for level in _ALARMS:
+        if levels := [p["triage"] for p in predictions if p["expect"] == level]:
+            figures[f"{level}_caught"] = share(found in _ALARMS for found in levels)
+            figures[f"{level}_warned"] = share(found != "none" for found in levels)
+    if levels := [p["triage"] for p in predictions if p["expect"] == "none"]:
+        figures["false_alarms"] = share(found in _ALARMS for found in levels)
+        figures["possible"] = share(found == "possible" for found in levels)
+    return Report(figures, predictions)

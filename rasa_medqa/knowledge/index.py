@@ -1,0 +1,93 @@
+"""The embedded store's Tantivy index. It holds nothing that SQLite cannot give again."""
+
+from __future__ import annotations
+
+import shutil
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+import tantivy
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.atomic import read_versioned, write_versioned
+from rasa_medqa.terms.tokenizer import Tokenizer
+
+from . import analysis
+
+_STATE_FORMAT = 1
+_WRITER_BYTES = 128_000_000
+# An entry's id with its wordings; none for an entry that is gone.
+Change = tuple[str, tuple[str, ...]]
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("id", stored=True, tokenizer_name="raw")
+    for name in analysis.FIELD_WEIGHTS:
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
+    return builder.build()
+
+
+class SearchIndex:
+    """BM25 over the entries' wordings. Callers hold the store's lock while they write."""
+
+    def __init__(self, folder: Path, tokenizer: Tokenizer, store_id: str) -> None:
+        self._folder, self._tokenizer, self._schema = folder, tokenizer, _schema()
+        self._recipe = f"{analysis.VERSION} {store_id} {tokenizer.lexicon.fingerprint}"
+        self._index: tantivy.Index | None = None
+        self._name = ""
+        self.generation = -1
+
+    @property
+    def is_open(self) -> bool:
+        """Whether there is an index to search, even an old one."""
+        return self._index is not None
+
+    def refresh(self) -> None:
+        """See what other processes have written. Without a sound index, `generation` is -1."""
+        try:
+            state = read_versioned(self._folder / "state.json", _STATE_FORMAT)
+            if state["name"] != self._name or not self._index:
+                self._index, self._name = tantivy.Index.open(str(self._folder / state["name"])), state["name"]
+            self._index.reload()
+            self.generation = state["generation"] if state["recipe"] == self._recipe else -1
+        except (MedqaError, ValueError, KeyError, OSError):
+            self.generation = -1
+
+    def write(self, changes: Iterable[Change], generation: int, *, afresh: bool) -> None:
+        """Apply changes, or build a new index beside the old one and switch to it."""
+        index, name = self._index, self._name
+        if afresh or not index:
+            name = uuid.uuid4().hex
+            (self._folder / name).mkdir(parents=True)
+            index = tantivy.Index(self._schema, str(self._folder / name))
+        writer = index.writer(_WRITER_BYTES, 1)
+        for entry_id, wordings in changes:
+            if not afresh:
+                writer.delete_documents_by_term("id", entry_id)
+            if wordings:
+                fields = analysis.analyse(self._tokenizer, wordings)
+                writer.add_document(tantivy.Document(id=entry_id, **{f: " ".join(t) for f, t in fields.items()}))
+        writer.commit()
+        writer.wait_merging_threads()
+        state = {"name": name, "generation": generation, "recipe": self._recipe}
+        write_versioned(self._folder / "state.json", _STATE_FORMAT, state)
+        self.refresh()
+        for old in self._folder.iterdir():
+            if old.is_dir() and old.name != name:
+                shutil.rmtree(old, ignore_errors=True)
+
+    def search(self, text: str, limit: int) -> list[tuple[str, float]]:
+        """Return ids and scores. The text becomes term queries and is never parsed as syntax."""
+        clauses = [
+            (tantivy.Occur.Should, tantivy.Query.boost_query(query, analysis.FIELD_WEIGHTS[field]))
+            for field, terms in analysis.analyse(self._tokenizer, [text]).items()
+            for term in dict.fromkeys(terms)
+            for query in [tantivy.Query.term_query(self._schema, field, term, "freq")]
+        ]
+        if not clauses or not self._index:
+            return []
+        searcher = self._index.searcher()
+        found = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False)
+        return [(str(searcher.doc(address).get_first("id")), score) for score, address in found.hits]

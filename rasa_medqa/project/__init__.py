@@ -1,0 +1,1 @@
+"""A bot project on disk: its files, its state, and the parts that are built from them."""

@@ -1,0 +1,78 @@
+"""Where a bot project keeps things, and how its store follows faq.csv."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.knowledge.files import EntryFile
+from rasa_medqa.knowledge.local import LocalStore
+from rasa_medqa.knowledge.store import Store
+from rasa_medqa.terms.files import read_lexicon
+from rasa_medqa.terms.tokenizer import Tokenizer
+
+from .settings import Settings, read_settings
+from .template import FAQ, LEXICON, STARTER
+
+FAQ_ORIGIN = "faq.csv"
+logger = logging.getLogger(__name__)
+
+
+class Project:
+    """A folder with Rasa's files; what the program writes goes into `.medqa` there."""
+
+    def __init__(self, root: Path = Path()) -> None:
+        self.root = root
+        self.state = root / ".medqa"
+        self.faq = root / FAQ
+
+    def require(self) -> Project:
+        """Refuse a folder that holds no bot, before anything is written into it."""
+        if not (self.root / "config.yml").exists():
+            raise MedqaError(
+                f"{self.root.resolve()} is not a bot project (it has no config.yml). "
+                "Change to one, or make one with `medqa init DIR`."
+            )
+        return self
+
+    def file(self, name: str) -> Path:
+        """Return the project's own copy of a starter file, or else the starter's."""
+        return self.root / name if (self.root / name).exists() else STARTER / name
+
+    def settings(self) -> Settings:
+        """Read the operator's settings."""
+        return read_settings(self.root / "endpoints.yml")
+
+    def tokenizer(self) -> Tokenizer:
+        """Read the lexicon."""
+        return Tokenizer(read_lexicon(self.file(LEXICON)))
+
+    def open_store(self, tokenizer: Tokenizer) -> Store:
+        """Open the knowledge base, and take in the edits of faq.csv."""
+        store = LocalStore(self.state, tokenizer)
+        self.sync_faq(store)
+        return store
+
+    def sync_faq(self, store: Store) -> None:
+        """Merge faq.csv, whole or not at all: a skipped row would count as a deleted one."""
+        if not self.faq.exists():
+            return
+        file = EntryFile(self.faq)
+        entries = list(file)
+        if file.rejected:
+            raise MedqaError(file.rejected[0])
+        if conflicts := store.merge(entries, FAQ_ORIGIN, complete=True).conflicts:
+            logger.warning(
+                "%s and another source have both changed %s. The stored version stays; "
+                "`medqa kb import %s --overwrite` takes the file's.",
+                *(self.faq, ", ".join(conflicts[:10]), self.faq),
+            )
+
+    def origin_of(self, path: Path) -> str:
+        """Return the name under which the store remembers what a file has offered."""
+        resolved, root = path.resolve(), self.root.resolve()
+        if resolved == self.faq.resolve():
+            return FAQ_ORIGIN
+        # Relative where it can be, so that the project may move.
+        return f"file:{(resolved.relative_to(root) if resolved.is_relative_to(root) else resolved).as_posix()}"

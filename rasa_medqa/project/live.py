@@ -1,0 +1,73 @@
+"""An answerer that follows the project's files while the bot runs."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from functools import cache
+from pathlib import Path
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.networks.devices import serving_device
+from rasa_medqa.ranking.answerer import Answerer
+from rasa_medqa.ranking.matcher import Matcher
+
+from .folder import Project
+from .releases import Releases
+from .template import LEXICON
+
+logger = logging.getLogger(__name__)
+
+
+def open_answerer(project: Project, model: Path | None = None) -> Answerer:
+    """Build the project's answerer, with its live matcher unless another is given."""
+    releases = Releases(project.state)
+    live = releases.live()
+    matcher = Matcher(model or releases.folder_of(live), serving_device(project.settings().device))
+    tokenizer = project.tokenizer()
+    return Answerer(project.open_store(tokenizer), tokenizer, matcher, live.thresholds)
+
+
+class LiveAnswerer:
+    """Takes up a new matcher, lexicon or faq.csv. A faulty edit leaves the old one serving."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._watched = (project.faq, project.root / LEXICON, Releases(project.state).file)
+        self._reloading = threading.Lock()
+        self._seen = self._failed = self._stamps()
+        self._answerer = open_answerer(project)
+        self._answerer.ask("warm up")
+
+    def _stamps(self) -> list[tuple[int, int]]:
+        stamps = []
+        for path in self._watched:
+            try:
+                status = path.stat()
+                stamps.append((status.st_mtime_ns, status.st_size))
+            except OSError:
+                stamps.append((0, 0))
+        return stamps
+
+    def current(self) -> Answerer:
+        """Return the answerer. While one caller reloads it, the others use the old one."""
+        stamps = self._stamps()
+        if stamps not in (self._seen, self._failed) and self._reloading.acquire(blocking=False):
+            try:
+                if stamps[1:] == self._seen[1:]:
+                    self._project.sync_faq(self._answerer.store)
+                else:
+                    self._answerer = open_answerer(self._project)
+                self._seen = stamps
+            except MedqaError as error:
+                logger.error("%s The bot goes on as it was.", error)
+                self._failed = stamps
+            finally:
+                self._reloading.release()
+        return self._answerer
+
+
+@cache
+def shared_answerer(root: Path) -> LiveAnswerer:
+    """Return the one answerer that a project's actions share."""
+    return LiveAnswerer(Project(root))

@@ -1,0 +1,41 @@
+"""The starter bot's files, and new projects made from them."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.knowledge.files import write_entries
+
+_PACKAGE = Path(__file__).parents[1]
+# An editable install has no `template` folder: there the files are in the checkout.
+STARTER = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+FAQ, LEXICON, RED_FLAGS = (f"data/knowledge/{name}.csv" for name in ("faq", "lexicon", "red_flags"))
+_COPIED = (
+    *("config.yml", "domain.yml", "endpoints.yml", "credentials.yml"),
+    *("data/nlu.yml", "data/rules.yml", "data/stories.yml", "tests/test_stories.yml"),
+    *(FAQ, LEXICON, RED_FLAGS),
+)
+_WRITTEN = {
+    "actions/__init__.py": (
+        '"""Your own actions go in this folder. The import brings in those of rasa-medqa."""\n\n'
+        "import rasa_medqa.actions  # noqa: F401\n"
+    ),
+    ".gitignore": ".medqa/\n.rasa/\nmodels/\nresults/\n__pycache__/\n",
+}
+
+
+def create_project(folder: Path, *, empty: bool = False) -> None:
+    """Make a bot project, overwriting nothing."""
+    if taken := [name for name in (*_COPIED, "actions/__init__.py") if (folder / name).exists()]:
+        raise MedqaError(f"{folder / taken[0]} exists already. Choose an empty folder.")
+    for name in (*_COPIED, *_WRITTEN):
+        target = folder / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if name in _COPIED:
+            shutil.copyfile(STARTER / name, target)
+        elif not target.exists():
+            target.write_text(_WRITTEN[name], "utf-8")
+    if empty:
+        write_entries(folder / FAQ, [])

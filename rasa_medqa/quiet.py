@@ -1,0 +1,24 @@
+"""Keeps telemetry off and the libraries' start-up chatter out of the user's sight."""
+
+from __future__ import annotations
+
+import logging
+import os
+import warnings
+
+
+def quieten(level: int = logging.WARNING) -> None:
+    """Call before importing Rasa or TensorFlow. `level` is that of this package's own log."""
+    os.environ.setdefault("RASA_TELEMETRY_ENABLED", "false")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("SQLALCHEMY_SILENCE_UBER_WARNING", "1")
+
+    def show(message: Warning | str, category: type[Warning], *details: object) -> None:
+        # Filters will not do: Rasa's dependencies reset them as they are imported.
+        if not issubclass(category, DeprecationWarning | FutureWarning) and "pkg_resources" not in str(message):
+            logging.getLogger(__name__).warning("%s", message)
+
+    warnings.showwarning = show  # type: ignore[assignment]
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    logging.getLogger("rasa_medqa").setLevel(level)
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)

@@ -1,0 +1,29 @@
+"""The action server, on a free loopback port that it writes into a file once it is ready."""
+
+from __future__ import annotations
+
+import logging
+import socket
+from pathlib import Path
+
+from rasa_medqa.files.atomic import replacing
+
+from .children import run_as_child
+
+
+def main(port_file: str) -> None:
+    """Serve the project's own `actions`, or else the plugin's."""
+    from rasa_sdk.endpoint import create_app
+
+    logging.getLogger("rasa_medqa").setLevel(logging.INFO)
+    own = Path("actions").is_dir() or Path("actions.py").exists()
+    # No CORS: a web page must not be able to call it through a browser on this host.
+    app = create_app("actions" if own else "rasa_medqa.actions", cors_origins=[])
+    listener = socket.create_server(("127.0.0.1", 0))
+    with replacing(Path(port_file)) as draft:
+        draft.write_text(str(listener.getsockname()[1]))
+    app.run(sock=listener, access_log=False, motd=False, register_sys_signals=False)
+
+
+if __name__ == "__main__":
+    run_as_child(main)

@@ -1,0 +1,49 @@
+"""Serves the bot until it is told to stop."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import socket
+from collections.abc import Callable
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.project.folder import Project
+
+from .bot import running_bot
+
+
+def claim_port(host: str, port: int) -> socket.socket:
+    """Listen at once, so that a busy port is reported before minutes of training."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise MedqaError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port.") from None
+
+
+def serve(project: Project, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve, calling `announce` with the address when the bot is ready."""
+    claim_port(host, port).close()
+    # Either signal unwinds the stack, which stops the children, also during training.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    asyncio.run(_serve(project, host, port, announce))
+
+
+async def _serve(project: Project, host: str, port: int, announce: Callable[[str], None]) -> None:
+    async with running_bot(project) as bot:
+        from .app import create_app
+
+        app = create_app(project, bot)
+        listener = claim_port(host, port)
+        server = await app.create_server(sock=listener, return_asyncio_server=True, access_log=False)
+        await server.startup()
+        await server.before_start()
+        await server.after_start()
+        stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        await stopping.wait()
+        await server.close()

@@ -1,0 +1,101 @@
+"use strict";
+
+const WORDS = {
+  waiting: "正在查找…",
+  offline: "没有连上服务，请检查网络后重试。紧急情况请直接拨打急救电话。",
+  retry: "重试",
+};
+const ANSWER = /^【([^]*?)】\n([^]*)\n(来源：[^]*)$/;
+const LINK = /(https?:\/\/[^\s，。；）]+|(?<=(?:拨打|热线) ?)\d[\d-]{2,})/;
+const TIMEOUT_MS = 30000;
+
+const log = document.getElementById("log");
+const form = document.getElementById("composer");
+const input = document.getElementById("text");
+// Unguessable, and gone with the page: a shared phone keeps no health questions.
+const sender = "web-" + Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(16)).join("");
+let queue = Promise.resolve();
+
+// Everything is added as text nodes, so no message can become markup.
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function paragraph(text, className = "") {
+  const parts = text.split(LINK).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const link = element("a", "", part);
+    const web = part.startsWith("http");
+    return Object.assign(link, web ? { href: part, target: "_blank", rel: "noreferrer" } : { href: `tel:${part}` });
+  });
+  return element("p", className, ...parts);
+}
+
+function show(className, ...children) {
+  const bubble = log.appendChild(element("div", `message ${className}`, ...children));
+  log.scrollTop = log.scrollHeight;
+  return bubble;
+}
+
+function choice(title, onChoose) {
+  const button = element("button", "", title);
+  button.addEventListener("click", () => {
+    button.classList.add("chosen");
+    onChoose();
+  });
+  return button;
+}
+
+function showReply({ text = "", buttons = [] }) {
+  const answer = ANSWER.exec(text);
+  const parts = answer
+    ? [paragraph(answer[1], "question"), paragraph(answer[2]), paragraph(answer[3], "source")]
+    : [paragraph(text)];
+  const choices = buttons.map(({ title, payload }) => choice(title, () => send(payload, title)));
+  return show("bot", ...parts, ...(choices.length ? [element("div", "choices", ...choices)] : []));
+}
+
+async function exchange(message) {
+  const waiting = show("bot waiting", WORDS.waiting);
+  try {
+    const response = await fetch("webhooks/rest/webhook", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ sender, message }),
+      signal: AbortSignal.timeout?.(TIMEOUT_MS),
+    });
+    const [first] = (await response.json()).map(showReply);
+    waiting.remove();
+    // A long reply is read from its start.
+    log.scrollTop = first.offsetTop - 60;
+  } catch {
+    waiting.remove();
+    show("bot", paragraph(WORDS.offline), element("div", "choices", choice(WORDS.retry, () => send(message))));
+  }
+}
+
+function send(message, shown) {
+  if (shown) show("user", element("p", "", shown));
+  queue = queue.then(() => exchange(message));
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = input.value.trim();
+  input.value = "";
+  input.focus();
+  if (text) send(text, text);
+});
+
+input.addEventListener("keydown", (event) => {
+  // Enter also confirms a word on a pinyin keyboard; Safari reports that as key 229.
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) {
+    event.preventDefault();
+    form.requestSubmit();
+  }
+});
+
+send("/greet");

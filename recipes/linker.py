@@ -1,0 +1,98 @@
+"""Learns how much each kind of resemblance says that two names mean the same.
+
+python -m recipes.linker DATA_DIR rasa_medqa/pretrained/linker
+"""
+
+from __future__ import annotations
+
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+from rasa_medqa.files.atomic import write_versioned
+from rasa_medqa.networks.features import pad
+from rasa_medqa.networks.fitting import Batch, Fitter
+from rasa_medqa.terms.files import read_terms
+from rasa_medqa.terms.lexicon import Lexicon, Term
+from rasa_medqa.terms.linker import likeness
+from rasa_medqa.terms.similarity import SimilarityIndex
+from rasa_medqa.text.normalise import normalise
+
+from . import corpora
+
+FOLDS, HIDDEN = 4, 32
+# Candidates' rows, and which of them is right; none is when the term is not in the lexicon.
+Case = tuple[np.ndarray, np.ndarray]
+
+
+def hidden_aliases(whole: Lexicon, most: int, strangers: float) -> Iterator[Case]:
+    """Hide a part of the aliases, and some whole terms, and describe them against the rest."""
+    draw = random.Random(0)
+    spellings = [s for s, term in whole.by_spelling.items() if s != normalise(term.name)]
+    draw.shuffle(spellings)
+    for fold in range(FOLDS):
+        aliases = set(spellings[fold::FOLDS][: most // FOLDS])
+        gone = set(draw.sample(whole.terms, min(int(strangers * len(aliases)), len(whole.terms) // 10)))
+        rest = [
+            Term(t.name, t.type, tuple(a for a in t.aliases if normalise(a) not in aliases))
+            for t in whole.terms
+            if t not in gone
+        ]
+        index = SimilarityIndex(Lexicon(rest))
+        for mention in sorted(aliases | {normalise(term.name) for term in gone}):
+            terms, rows = index.describe(mention)
+            if terms:
+                yield rows, np.array([t.name == whole.by_spelling[mention].name for t in terms], np.float32)
+
+
+def fit(cases: list[Case]) -> dict[str, np.ndarray]:
+    """Fit a softmax over each case's candidates and "no match"."""
+    tf.keras.utils.set_random_seed(0)
+    shapes = {"kernel": [cases[0][0].shape[1], HIDDEN], "bias": [HIDDEN], "head": [HIDDEN], "shift": []}
+    w = {name: tf.Variable(tf.random.normal(shape, stddev=0.2)) for name, shape in shapes.items()}
+
+    def loss(rows: tf.Tensor, right: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+        hidden = tf.nn.relu(tf.tensordot(rows, w["kernel"], 1) + w["bias"])
+        logits = tf.tensordot(hidden, w["head"], 1) + w["shift"] + (real - 1) * 1e4
+        total = tf.reduce_logsumexp(tf.pad(logits, [[0, 0], [0, 1]]), 1)
+        decay = 2e-4 * (tf.nn.l2_loss(w["kernel"]) + tf.nn.l2_loss(w["head"]))
+        return tf.reduce_mean(total - tf.reduce_sum(logits * right, 1)) + decay
+
+    def batches(generator: np.random.Generator) -> list[Batch]:
+        chunks = np.array_split(generator.permutation(len(cases)), len(cases) // 64)
+        return [
+            (
+                pad([cases[i][0] for i in chunk]),
+                pad([cases[i][1] for i in chunk]),
+                pad([np.ones_like(cases[i][1]) for i in chunk]),
+            )
+            for chunk in chunks
+        ]
+
+    Fitter(list(w.values()), loss).fit(batches, 30, 2e-2, "Linker")
+    return {name: variable.numpy() for name, variable in w.items()}
+
+
+def main(data: Path, out: Path) -> None:
+    """Learn from three lexicons, and report on a tenth of each one's cases."""
+    diseases = [*read_terms(data / "disease-aliases/train.jsonl"), *read_terms(data / "disease-aliases/names.jsonl")]
+    sources = {
+        "disease-aliases": hidden_aliases(Lexicon(diseases), 3000, 0.05),
+        "cmdd": hidden_aliases(Lexicon(read_terms(data / "cmdd/train.jsonl.gz")), 3000, 0.05),
+        "starter": hidden_aliases(corpora.starter_tokenizer().lexicon, 2000, 0.4),
+    }
+    splits = {name: corpora.split(list(cases)) for name, cases in sources.items()}
+    weights = fit([case for train, _ in splits.values() for case in train])
+    for name, (_, held) in splits.items():
+        top = np.mean([right[likeness(rows, weights).argmax()] for rows, right in held])
+        print(f"{name}: top-1 {top:.3f}; recalled {np.mean([right.any() for _, right in held]):.3f}")
+    stored = {name: np.round(values.astype(float), 4).tolist() for name, values in weights.items()}
+    write_versioned(out / "model.json", 1, {"kind": "linker", "weights": stored})
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
