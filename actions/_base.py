@@ -23,7 +23,9 @@ def conditions_in(tracker: Tracker) -> list[str]:
     return [
         text[entity["start"] : entity["end"]]
         for entity in tracker.latest_message.get("entities") or []
-        if entity["entity"] in ("disease", "symptom") and not entity.get("negated") and "link_score" in entity
+        if entity["entity"] in ("disease", "symptom")
+        and not entity.get("negated")
+        and "link_score" in entity
     ]
 
 
@@ -38,10 +40,16 @@ class KnowledgeAction(Action, ABC):
     def __init__(self) -> None:
         self._live = shared_answerer(Path.cwd())
 
-    async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict) -> Events:
+    async def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
+    ) -> Events:
         """Run `respond` in a thread."""
-        return await asyncio.to_thread(lambda: self.respond(self._live.current(), dispatcher, tracker))
+        return await asyncio.to_thread(
+            lambda: self.respond(self._live.current(), dispatcher, tracker)
+        )
 
     @abstractmethod
-    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+    def respond(
+        self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
+    ) -> Events:
         """Reply, and return the events."""

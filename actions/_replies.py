@@ -67,7 +67,10 @@ def say_answer(dispatcher: CollectingDispatcher, entry: Entry) -> None:
 
 def offer(dispatcher: CollectingDispatcher, response: str, entries: Sequence[Entry]) -> None:
     """Offer entries' questions as buttons."""
-    buttons = [{"title": e.question, "payload": f'/choose_entry{{"entry_id": "{_json_string(e.id)}"}}'} for e in entries]
+    buttons = [
+        {"title": e.question, "payload": f'/choose_entry{{"entry_id": "{_json_string(e.id)}"}}'}
+        for e in entries
+    ]
     dispatcher.utter_message(response=response, buttons=buttons)
 
 
@@ -80,9 +83,15 @@ def say_replies(dispatcher: CollectingDispatcher, replies: Sequence[Reply]) -> E
             best, *rest = result.candidates
             say_answer(dispatcher, best.entry)
             exchange.answered = best.entry.id
-            exchange.others = [c.entry.id for c in rest[:_RUNNERS_UP] if c.confidence >= _WORTH_A_SECOND_TRY or not c.guards]
+            exchange.others = [
+                c.entry.id
+                for c in rest[:_RUNNERS_UP]
+                if c.confidence >= _WORTH_A_SECOND_TRY or not c.guards
+            ]
         elif result.decision == "suggest":
-            offer(dispatcher, "utter_suggest", [candidate.entry for candidate in result.suggestions])
+            offer(
+                dispatcher, "utter_suggest", [candidate.entry for candidate in result.suggestions]
+            )
             exchange.others = [candidate.entry.id for candidate in result.suggestions]
         else:
             response = "utter_no_answer" if len(replies) == 1 else "utter_no_answer_to_part"

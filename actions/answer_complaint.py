@@ -23,7 +23,9 @@ class ActionAnswerComplaint(KnowledgeAction):
         """Return the name that stories use."""
         return "action_answer_complaint"
 
-    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+    def respond(
+        self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
+    ) -> Events:
         """Ask the knowledge base what to do, and empty the form."""
         what, who, duration = (str(tracker.get_slot(slot) or "") for slot in SLOTS)
         question = complaint_question(what, who)[:LONGEST_QUESTION]

@@ -23,7 +23,9 @@ class ActionAnswerQuestion(KnowledgeAction):
         """Return the name that stories use."""
         return "action_answer_question"
 
-    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+    def respond(
+        self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
+    ) -> Events:
         """Reply to each question in the last message."""
         text = (tracker.latest_message.get("text") or "")[:LONGEST_QUESTION]
         intent, topic = intent_of(tracker), tracker.get_slot("topic") or ""
@@ -33,7 +35,10 @@ class ActionAnswerQuestion(KnowledgeAction):
         replies = conversation.replies(text, Context() if intent == "out_of_scope" else context)
         if intent == "out_of_scope":
             replies = [
-                r for r in replies if r.result.decision == "answer" and r.result.candidates[0].confidence >= _OVERRULES_THE_INTENT
+                r
+                for r in replies
+                if r.result.decision == "answer"
+                and r.result.candidates[0].confidence >= _OVERRULES_THE_INTENT
             ]
         if not replies:
             dispatcher.utter_message(response="utter_out_of_scope")

@@ -22,7 +22,9 @@ class ActionChooseEntry(KnowledgeAction):
         """Return the name that stories use."""
         return "action_choose_entry"
 
-    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+    def respond(
+        self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
+    ) -> Events:
         """Answer with the chosen entry."""
         exchanges, entry_id = recall_exchanges(tracker), named_entry(tracker)
         offered = next((e.others for e in reversed(exchanges) if e.others and not e.answered), [])
@@ -35,7 +37,9 @@ class ActionChooseEntry(KnowledgeAction):
             return remember(exchanges, tracker.get_slot("topic"))
         exchange = next((e for e in exchanges if entry.id in e.others), None)
         if exchange:
-            Feedback(Project().state).record(tracker.sender_id, exchange.question, entry.id, "chosen")
+            Feedback(Project().state).record(
+                tracker.sender_id, exchange.question, entry.id, "chosen"
+            )
         exchange = exchange or Exchange(entry.question)
         say_answer(dispatcher, entry)
         others = [other for other in exchange.others if other != entry.id]

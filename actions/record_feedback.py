@@ -20,13 +20,20 @@ class ActionRecordFeedback(KnowledgeAction):
         """Return the name that stories use."""
         return "action_record_feedback"
 
-    def respond(self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker) -> Events:
+    def respond(
+        self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
+    ) -> Events:
         """Record the verdict on the answer that the button names, or else on the last."""
         exchanges, entry_id = recall_exchanges(tracker), named_entry(tracker)
-        judged = next((e for e in reversed(exchanges) if e.answered and entry_id in ("", e.answered)), Exchange(answered=entry_id))
+        judged = next(
+            (e for e in reversed(exchanges) if e.answered and entry_id in ("", e.answered)),
+            Exchange(answered=entry_id),
+        )
         verdict: Verdict = "helpful" if intent_of(tracker) == "feedback_helpful" else "unhelpful"
         if answerer.store.get(judged.answered):
-            Feedback(Project().state).record(tracker.sender_id, judged.question, judged.answered, verdict)
+            Feedback(Project().state).record(
+                tracker.sender_id, judged.question, judged.answered, verdict
+            )
         if verdict == "helpful":
             dispatcher.utter_message(response="utter_glad_it_helped")
         elif others := [entry for other in judged.others if (entry := answerer.store.get(other))]:

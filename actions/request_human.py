@@ -22,9 +22,14 @@ class ActionRequestHuman(Action):
         """Return the name that stories use."""
         return "action_request_human"
 
-    async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict) -> Events:
+    async def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
+    ) -> Events:
         """Reply with `utter_contact`."""
-        channel, text = tracker.get_latest_input_channel() or "", tracker.latest_message.get("text") or ""
+        channel, text = (
+            tracker.get_latest_input_channel() or "",
+            tracker.latest_message.get("text") or "",
+        )
         send_alert(self._webhook, "human_requested", tracker.sender_id, channel, text)
         dispatcher.utter_message(response="utter_contact")
         return []

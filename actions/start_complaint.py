@@ -21,7 +21,9 @@ class ActionStartComplaint(Action):
         """Return the name that stories use."""
         return "action_start_complaint"
 
-    async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict) -> Events:
+    async def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
+    ) -> Events:
         """Set all three slots."""
         details = known_details(tracker.latest_message.get("text") or "", conditions_in(tracker))
         return [SlotSet(slot, value or None) for slot, value in zip(SLOTS, details, strict=True)]

@@ -24,11 +24,15 @@ def check_options(name: str, config: Mapping[str, Any], kinds: Kinds) -> None:
     """Refuse an unknown option, a value of the wrong type, and a number out of range."""
     for option, value in config.items():
         if option not in kinds:
-            raise InvalidConfigException(f"{name} has no option '{option}'. It has: {', '.join(kinds) or 'none'}.")
+            raise InvalidConfigException(
+                f"{name} has no option '{option}'. It has: {', '.join(kinds) or 'none'}."
+            )
         mistaken_flag = isinstance(value, bool) and kinds[option] is not bool
         if value is not None and (mistaken_flag or not isinstance(value, kinds[option])):
             raise InvalidConfigException(f"{name}: {value!r} is not a valid value for '{option}'.")
-        if (option == "epochs" and value is not None and value < 1) or (option == "threshold" and not 0 < (value or 0) <= 1):
+        if (option == "epochs" and value is not None and value < 1) or (
+            option == "threshold" and not 0 < (value or 0) <= 1
+        ):
             raise InvalidConfigException(f"{name}: {value!r} is out of range for '{option}'.")
 
 
@@ -54,7 +58,11 @@ class Component(GraphComponent):
 
     @classmethod
     def create(
-        cls: type[Self], config: dict[str, Any], model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext
+        cls: type[Self],
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
     ) -> Self:
         """Make an untrained component."""
         return cls(config, model_storage, resource)
@@ -74,7 +82,9 @@ class Component(GraphComponent):
             with model_storage.read_from(resource) as folder:
                 component._read(folder)
         except ValueError as error:
-            raise MedqaError(f"The model holds nothing for {cls.__name__}. Train it again.") from error
+            raise MedqaError(
+                f"The model holds nothing for {cls.__name__}. Train it again."
+            ) from error
         return component
 
     @classmethod

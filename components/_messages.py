@@ -27,7 +27,14 @@ def sentence_of(message: Message) -> Sentence:
     """Return a message with the tokens of whichever tokenizer ran."""
     text = normalise(text_of(message))
     tokens = [
-        Token(word, t.start, t.end, t.get("pos") or part_of_speech(word), t.get("term", ""), t.get("term_type", ""))
+        Token(
+            word,
+            t.start,
+            t.end,
+            t.get("pos") or part_of_speech(word),
+            t.get("term", ""),
+            t.get("term_type", ""),
+        )
         for t in message.get("text_tokens") or []
         if (word := text[t.start : t.end])
     ]
@@ -42,7 +49,11 @@ def lexicon_with_nlu_data(path: Path, training_data: TrainingData) -> Lexicon:
         words = read_lines(Path(elements)) if isinstance(elements, str) else map(str, elements)
         lookups += [Term(word.strip(), table["name"]) for word in words if word.strip()]
     known = Lexicon([*lookups, *read_lexicon(path).terms])
-    marked = {str(e["value"]): e["entity"] for m in training_data.entity_examples for e in m.get("entities")}
+    marked = {
+        str(e["value"]): e["entity"]
+        for m in training_data.entity_examples
+        for e in m.get("entities")
+    }
     synonyms = []
     for mention, value in training_data.entity_synonyms.items():
         term = known.get(str(value)) or known.get(mention)

@@ -37,7 +37,12 @@ class ReflexPolicy(Policy):
     RESPONSES: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
-        self, config: dict[str, Any], model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext, **kwargs: Any
+        self,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
+        **kwargs: Any,
     ) -> None:
         check_options(type(self).__name__, config, {"priority": int})
         super().__init__(config, model_storage, resource, execution_context, **kwargs)
@@ -47,20 +52,30 @@ class ReflexPolicy(Policy):
         """Stories and rules are alike to it."""
         return SupportedData.ML_AND_RULE_DATA
 
-    def train(self, training_trackers: list[TrackerWithCachedStates], domain: Domain, **kwargs: Any) -> Resource:
+    def train(
+        self, training_trackers: list[TrackerWithCachedStates], domain: Domain, **kwargs: Any
+    ) -> Resource:
         """Check that the domain has the responses."""
         if missing := [name for name in self.RESPONSES if name not in domain.responses]:
-            raise InvalidConfigException(f"{type(self).__name__} needs these responses in the domain: {', '.join(missing)}.")
+            raise InvalidConfigException(
+                f"{type(self).__name__} needs these responses in the domain: {', '.join(missing)}."
+            )
         with self._model_storage.write_to(self._resource) as folder:
             (folder / "checked").touch()
         return self._resource
 
     def predict_action_probabilities(
-        self, tracker: DialogueStateTracker, domain: Domain, rule_only_data: dict[str, Any] | None = None, **kwargs: Any
+        self,
+        tracker: DialogueStateTracker,
+        domain: Domain,
+        rule_only_data: dict[str, Any] | None = None,
+        **kwargs: Any,
     ) -> PolicyPrediction:
         """Overrule the other policies, or leave the turn to them."""
         probabilities = self._default_predictions(domain)
-        events = list(takewhile(lambda e: not isinstance(e, UserUttered), reversed(tracker.events)))[::-1]
+        events = list(
+            takewhile(lambda e: not isinstance(e, UserUttered), reversed(tracker.events))
+        )[::-1]
         actions = [event.action_name or "" for event in events if isinstance(event, ActionExecuted)]
         reaction = None
         if len(events) < len(tracker.events) and LISTEN not in actions:
@@ -72,8 +87,15 @@ class ReflexPolicy(Policy):
         probabilities[domain.index_for_action(action)] = 1.0
         # An active form outranks every prediction but one that needs no user.
         return PolicyPrediction(
-            probabilities, type(self).__name__, self.priority, optional_events=list(changes), is_no_user_prediction=True, hide_rule_turn=True
+            probabilities,
+            type(self).__name__,
+            self.priority,
+            optional_events=list(changes),
+            is_no_user_prediction=True,
+            hide_rule_turn=True,
         )
 
-    def _react(self, turn: Turn, tracker: DialogueStateTracker, domain: Domain) -> tuple[str, Iterable[Event]] | None:
+    def _react(
+        self, turn: Turn, tracker: DialogueStateTracker, domain: Domain
+    ) -> tuple[str, Iterable[Event]] | None:
         raise NotImplementedError

@@ -55,20 +55,38 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
         from rasa_medqa.entities.training import EntityOptions, train_entities
         from rasa_medqa.networks.fitting import use_training_device
 
-        examples = [(sentence_of(m), list(map(_span, m.get("entities") or []))) for m in training_data.nlu_examples if m.get("text")]
+        examples = [
+            (sentence_of(m), list(map(_span, m.get("entities") or [])))
+            for m in training_data.nlu_examples
+            if m.get("text")
+        ]
         marked = {span.type for _, spans in examples for span in spans}
         options = {name: value for name, value in self._config.items() if name != "types"}
         with self._storage.write_to(self._resource) as folder:
             if marked or not options["pretrained"]:
                 use_training_device(Project().settings().device)
-                train_entities(examples, Project().tokenizer(), folder, EntityOptions(complete=False, **options))
+                train_entities(
+                    examples,
+                    Project().tokenizer(),
+                    folder,
+                    EntityOptions(complete=False, **options),
+                )
             else:
                 for name in (DESCRIPTION, GRAPH, WEIGHTS):
                     shutil.copyfile(pretrained.ENTITIES / name, folder / name)
-            write_versioned(folder / "types.json", _FORMAT, {"types": self._config["types"] or sorted(marked | _ALWAYS_WANTED)})
+            write_versioned(
+                folder / "types.json",
+                _FORMAT,
+                {"types": self._config["types"] or sorted(marked | _ALWAYS_WANTED)},
+            )
             self._read(folder)
-        if unknown := [kind for kind in self._config["types"] or [] if kind not in self._tagger.types]:
-            raise InvalidConfigException(f"{self.name} has no examples of the type {unknown[0]!r}. It knows: {', '.join(self._tagger.types)}.")
+        if unknown := [
+            kind for kind in self._config["types"] or [] if kind not in self._tagger.types
+        ]:
+            raise InvalidConfigException(
+                f"{self.name} has no examples of the type {unknown[0]!r}. It knows: "
+                f"{', '.join(self._tagger.types)}."
+            )
         return self._resource
 
     def _read(self, folder: Path) -> None:
@@ -77,11 +95,18 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
 
     def process(self, messages: list[Message]) -> list[Message]:
         """Tag each message."""
-        for message, spans in zip(messages, self._tagger.tag(list(map(sentence_of, messages))), strict=True):
+        for message, spans in zip(
+            messages, self._tagger.tag(list(map(sentence_of, messages))), strict=True
+        ):
             earlier = message.get("entities") or []
             taken = [_span(entity) for entity in earlier if "start" in entity]
             found = [
-                {"entity": s.type, "start": s.start, "end": s.end, "value": message.get("text")[s.start : s.end]}
+                {
+                    "entity": s.type,
+                    "start": s.start,
+                    "end": s.end,
+                    "value": message.get("text")[s.start : s.end],
+                }
                 for s in spans
                 if s.type in self._types and not any(map(s.overlaps, taken))
             ]

@@ -25,7 +25,14 @@ _RANKING_LENGTH = 10
 class CnnIntentClassifier(Component, IntentClassifier):
     """Sets `intent` and `intent_ranking`, with calibrated confidence."""
 
-    OPTIONS: ClassVar[Kinds] = {"epochs": int, "pos": bool, "matrix": bool, "augment": bool, "pretrained": bool, "seed": int}
+    OPTIONS: ClassVar[Kinds] = {
+        "epochs": int,
+        "pos": bool,
+        "matrix": bool,
+        "augment": bool,
+        "pretrained": bool,
+        "seed": int,
+    }
     _classifier: Classifier
 
     @classmethod
@@ -36,7 +43,14 @@ class CnnIntentClassifier(Component, IntentClassifier):
     @staticmethod
     def get_default_config() -> dict[str, Any]:
         """Without `epochs`, the number follows the amount of data."""
-        return {"epochs": None, "pos": True, "matrix": True, "augment": True, "pretrained": True, "seed": 0}
+        return {
+            "epochs": None,
+            "pos": True,
+            "matrix": True,
+            "augment": True,
+            "pretrained": True,
+            "seed": 0,
+        }
 
     def train(self, training_data: TrainingData) -> Resource:
         """Train on the examples that have an intent."""
@@ -44,7 +58,11 @@ class CnnIntentClassifier(Component, IntentClassifier):
         from rasa_medqa.networks.fitting import use_training_device
 
         use_training_device(Project().settings().device)
-        examples = [(sentence_of(m), m.get("intent")) for m in training_data.intent_examples if m.get("text")]
+        examples = [
+            (sentence_of(m), m.get("intent"))
+            for m in training_data.intent_examples
+            if m.get("text")
+        ]
         with self._storage.write_to(self._resource) as folder:
             train_intents(examples, folder, IntentOptions(**self._config))
             self._read(folder)

@@ -26,7 +26,9 @@ _OUR_ACTIONS = (
 )
 
 
-@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True)
+@DefaultV1Recipe.register(
+    DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True
+)
 class CourtesyPolicy(ReflexPolicy):
     """A refused message is taken back, so a form goes on where it was."""
 
@@ -37,7 +39,9 @@ class CourtesyPolicy(ReflexPolicy):
         """Above every policy but triage."""
         return {"priority": 90}
 
-    def _react(self, turn: Turn, tracker: DialogueStateTracker, domain: Domain) -> tuple[str, Iterable[Event]] | None:
+    def _react(
+        self, turn: Turn, tracker: DialogueStateTracker, domain: Domain
+    ) -> tuple[str, Iterable[Event]] | None:
         # A turn of a test story has no channel, and its actions do not run.
         if not turn.message.input_channel:
             return None
@@ -48,6 +52,10 @@ class CourtesyPolicy(ReflexPolicy):
             return _TOO_LONG if text.strip() and len(text) > LONGEST_QUESTION else _NO_TEXT, []
         if _UNAVAILABLE in turn.actions:
             return LISTEN, []
-        if turn.actions and turn.actions[-1] in _OUR_ACTIONS and isinstance(turn.events[-1], ActionExecuted):
+        if (
+            turn.actions
+            and turn.actions[-1] in _OUR_ACTIONS
+            and isinstance(turn.events[-1], ActionExecuted)
+        ):
             return _UNAVAILABLE, []
         return None

@@ -37,7 +37,12 @@ class MedicalTokenizer(Component, Tokenizer):
     @staticmethod
     def get_default_config() -> dict[str, Any]:
         """The last three are those of every Rasa tokenizer."""
-        return {"lexicon": None, "intent_tokenization_flag": False, "intent_split_symbol": "_", "prefix_separator_symbol": None}
+        return {
+            "lexicon": None,
+            "intent_tokenization_flag": False,
+            "intent_split_symbol": "_",
+            "prefix_separator_symbol": None,
+        }
 
     def __init__(self, config: dict[str, Any], storage: ModelStorage, resource: Resource) -> None:
         Component.__init__(self, config, storage, resource)

@@ -14,9 +14,9 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_medqa import pretrained
 from rasa_medqa.files.atomic import read_versioned, write_versioned
-from rasa_medqa.networks.stored import DESCRIPTION, GRAPH, WEIGHTS
 from rasa_medqa.project.template import RED_FLAGS
 from rasa_medqa.triage.detector import Triage
+from rasa_medqa.triage.model import FILES
 from rasa_medqa.triage.rules import flags_from_json, read_red_flags
 
 from ._base import Component, Kinds, data_file, file_fingerprint
@@ -46,13 +46,15 @@ class RedFlagDetector(Component):
         flags = read_red_flags(data_file(self._config["red_flags"], RED_FLAGS))
         with self._storage.write_to(self._resource) as folder:
             write_versioned(folder / "red_flags.json", _FORMAT, {"flags": list(map(asdict, flags))})
-            for name in (DESCRIPTION, GRAPH, WEIGHTS):
+            for name in FILES:
                 shutil.copyfile(pretrained.TRIAGE / name, folder / name)
             self._read(folder)
         return self._resource
 
     def _read(self, folder: Path) -> None:
-        self._triage = Triage(flags_from_json(read_versioned(folder / "red_flags.json", _FORMAT)["flags"]), folder)
+        self._triage = Triage(
+            flags_from_json(read_versioned(folder / "red_flags.json", _FORMAT)["flags"]), folder
+        )
 
     def process(self, messages: list[Message]) -> list[Message]:
         """Assess each message."""

@@ -47,9 +47,13 @@ class SynonymLinker(Component, EntityExtractorMixin):
     def train(self, training_data: TrainingData) -> Resource:
         """Put the lexicon, with Rasa's synonyms and lookup tables, into the model."""
         lexicon = lexicon_with_nlu_data(data_file(self._config["lexicon"], LEXICON), training_data)
-        synonyms = {normalise(mention): value for mention, value in training_data.entity_synonyms.items()}
+        synonyms = {
+            normalise(mention): value for mention, value in training_data.entity_synonyms.items()
+        }
         with self._storage.write_to(self._resource) as folder:
-            write_versioned(folder / "lexicon.json", _FORMAT, {"terms": lexicon.to_json(), "synonyms": synonyms})
+            write_versioned(
+                folder / "lexicon.json", _FORMAT, {"terms": lexicon.to_json(), "synonyms": synonyms}
+            )
             self._read(folder)
         return self._resource
 
@@ -62,27 +66,46 @@ class SynonymLinker(Component, EntityExtractorMixin):
         """Link each message's entities."""
         for message in messages:
             text, entities = text_of(message), message.get("entities") or []
-            placed = [entity for entity in entities if entity.get("end", len(text) + 1) <= len(text)]
-            given = {Span(entity["start"], entity["end"], entity["entity"]): entity for entity in placed}
+            placed = [
+                entity for entity in entities if entity.get("end", len(text) + 1) <= len(text)
+            ]
+            given = {
+                Span(entity["start"], entity["end"], entity["entity"]): entity for entity in placed
+            }
             tagged = [span for span, entity in given.items() if entity.get("extractor") == _TAGGER]
-            mentions = self._finder.find(text, tagged, [span for span in given if span not in tagged])
+            mentions = self._finder.find(
+                text, tagged, [span for span in given if span not in tagged]
+            )
             wanted = self._config["types"]
             linked = [
                 self._entity(text, mention, given.get(mention.span))
                 for mention in mentions
                 if mention.span in given or not wanted or mention.span.type in wanted
             ]
-            message.set("entities", linked + [e for e in entities if e not in placed], add_to_output=True)
+            message.set(
+                "entities", linked + [e for e in entities if e not in placed], add_to_output=True
+            )
         return messages
 
     def _entity(self, text: str, mention: Mention, given: dict[str, Any] | None) -> dict[str, Any]:
         span = mention.span
         words = text[span.start : span.end]
-        entity = dict(given or {"entity": span.type, "start": span.start, "end": span.end, "value": words, "extractor": self.name})
+        entity = dict(
+            given
+            or {
+                "entity": span.type,
+                "start": span.start,
+                "end": span.end,
+                "value": words,
+                "extractor": self.name,
+            }
+        )
         # Another component may have resolved the value already, to a date or a number.
         if entity["value"] == words:
             name = mention.link.term.name if mention.link else words
-            entity["value"] = self._synonyms.get(normalise(words)) or self._synonyms.get(normalise(name), name)
+            entity["value"] = self._synonyms.get(normalise(words)) or self._synonyms.get(
+                normalise(name), name
+            )
             entity["link_score"] = mention.link.score if mention.link else None
         entity["negated"] = mention.negated
         if mention.negated:

@@ -20,7 +20,9 @@ _ALARMS = {"emergency": "utter_emergency", "crisis": "utter_crisis"}
 _WARNING, _GENTLE_WARNING = "utter_possible_emergency", "utter_possible_crisis"
 
 
-@DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True)
+@DefaultV1Recipe.register(
+    DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True
+)
 class TriagePolicy(ReflexPolicy):
     """Acts on `RedFlagDetector`'s verdict with plain responses, so it needs no action server."""
 
@@ -35,17 +37,26 @@ class TriagePolicy(ReflexPolicy):
         """Above every other policy."""
         return {"priority": 100}
 
-    def _react(self, turn: Turn, tracker: DialogueStateTracker, domain: Domain) -> tuple[str, Iterable[Event]] | None:
+    def _react(
+        self, turn: Turn, tracker: DialogueStateTracker, domain: Domain
+    ) -> tuple[str, Iterable[Event]] | None:
         level = turn.message.parse_data.get("triage")
         if level in _ALARMS:
             if turn.actions:
                 return LISTEN, []
             if channel := turn.message.input_channel:
-                send_alert(self._webhook, level, tracker.sender_id, channel, turn.message.text or "")
-            return _ALARMS[level], [ActiveLoop(None), SlotSet("requested_slot", None)] if tracker.active_loop_name else []
+                send_alert(
+                    self._webhook, level, tracker.sender_id, channel, turn.message.text or ""
+                )
+            return _ALARMS[level], [
+                ActiveLoop(None),
+                SlotSet("requested_slot", None),
+            ] if tracker.active_loop_name else []
         if level == "possible":
             if {_WARNING, _GENTLE_WARNING}.intersection(turn.actions):
                 return LISTEN, []
             if any(isinstance(event, BotUttered) for event in turn.events):
-                return _GENTLE_WARNING if turn.message.parse_data.get("triage_kind") == SELF_HARM else _WARNING, []
+                return _GENTLE_WARNING if turn.message.parse_data.get(
+                    "triage_kind"
+                ) == SELF_HARM else _WARNING, []
         return None

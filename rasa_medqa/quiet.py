@@ -15,7 +15,9 @@ def quieten(level: int = logging.WARNING) -> None:
 
     def show(message: Warning | str, category: type[Warning], *details: object) -> None:
         # Filters will not do: Rasa's dependencies reset them as they are imported.
-        if not issubclass(category, DeprecationWarning | FutureWarning) and "pkg_resources" not in str(message):
+        if not issubclass(
+            category, DeprecationWarning | FutureWarning
+        ) and "pkg_resources" not in str(message):
             logging.getLogger(__name__).warning("%s", message)
 
     warnings.showwarning = show  # type: ignore[assignment]

@@ -1,6 +1,6 @@
 """Reduces BERT's character embeddings to the table that every small network starts from.
 
-    python -m recipes.characters DATA_DIR rasa_medqa/pretrained/characters
+python -m recipes.characters DATA_DIR rasa_medqa/pretrained/characters
 """
 
 from __future__ import annotations

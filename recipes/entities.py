@@ -28,7 +28,11 @@ def swapped(row: Marked, names: dict[str, list[str]], draw: random.Random) -> Ma
     for span in sorted(row[1]):
         if span.start >= position:
             text += row[0][position : span.start]
-            name = draw.choice(names[span.type]) if draw.random() < 0.35 else row[0][span.start : span.end]
+            name = (
+                draw.choice(names[span.type])
+                if draw.random() < 0.35
+                else row[0][span.start : span.end]
+            )
             spans.append(Span(len(text), len(text) + len(name), span.type))
             text, position = text + name, span.end
     return text + row[0][position:], spans

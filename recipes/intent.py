@@ -63,10 +63,14 @@ def learn(data: Path, taught_file: Path, out: Path) -> None:
     taught = [row for row in corpora.read(taught_file) if row["text"] not in unseen]
     texts = [row["text"] for row in taught]
     blend = np.array([row["logits"] for row in taught]) + SVM_WEIGHT * svm.decision_function(texts)
-    targets = np.concatenate([softmax(blend / 2, axis=1), np.eye(len(intents))[labels] * 0.89 + 0.01])
+    targets = np.concatenate(
+        [softmax(blend / 2, axis=1), np.eye(len(intents))[labels] * 0.89 + 0.01]
+    )
     tokenizer = corpora.starter_tokenizer()
     trainer = IntentTrainer(intents, IntentOptions(pretrained=False))
-    trainer.fit(list(map(tokenizer, texts + [row["text"] for row in train])), targets, epochs=6, rate=2e-3)
+    trainer.fit(
+        list(map(tokenizer, texts + [row["text"] for row in train])), targets, epochs=6, rate=2e-3
+    )
     trainer.save(out, temperature=0.8)
     guesses = Classifier(out).probabilities([tokenizer(row["text"]) for row in held]).argmax(1)
     right = guesses == [intents.index(row["intent"]) for row in held]

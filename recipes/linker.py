@@ -36,7 +36,9 @@ def hidden_aliases(whole: Lexicon, most: int, strangers: float) -> Iterator[Case
     draw.shuffle(spellings)
     for fold in range(FOLDS):
         aliases = set(spellings[fold::FOLDS][: most // FOLDS])
-        gone = set(draw.sample(whole.terms, min(int(strangers * len(aliases)), len(whole.terms) // 10)))
+        gone = set(
+            draw.sample(whole.terms, min(int(strangers * len(aliases)), len(whole.terms) // 10))
+        )
         rest = [
             Term(t.name, t.type, tuple(a for a in t.aliases if normalise(a) not in aliases))
             for t in whole.terms
@@ -46,13 +48,23 @@ def hidden_aliases(whole: Lexicon, most: int, strangers: float) -> Iterator[Case
         for mention in sorted(aliases | {normalise(term.name) for term in gone}):
             terms, rows = index.describe(mention)
             if terms:
-                yield rows, np.array([t.name == whole.by_spelling[mention].name for t in terms], np.float32)
+                yield (
+                    rows,
+                    np.array(
+                        [t.name == whole.by_spelling[mention].name for t in terms], np.float32
+                    ),
+                )
 
 
 def fit(cases: list[Case]) -> dict[str, np.ndarray]:
     """Fit a softmax over each case's candidates and "no match"."""
     tf.keras.utils.set_random_seed(0)
-    shapes = {"kernel": [cases[0][0].shape[1], HIDDEN], "bias": [HIDDEN], "head": [HIDDEN], "shift": []}
+    shapes = {
+        "kernel": [cases[0][0].shape[1], HIDDEN],
+        "bias": [HIDDEN],
+        "head": [HIDDEN],
+        "shift": [],
+    }
     w = {name: tf.Variable(tf.random.normal(shape, stddev=0.2)) for name, shape in shapes.items()}
 
     def loss(rows: tf.Tensor, right: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
@@ -79,7 +91,10 @@ def fit(cases: list[Case]) -> dict[str, np.ndarray]:
 
 def main(data: Path, out: Path) -> None:
     """Learn from three lexicons, and report on a tenth of each one's cases."""
-    diseases = [*read_terms(data / "disease-aliases/train.jsonl"), *read_terms(data / "disease-aliases/names.jsonl")]
+    diseases = [
+        *read_terms(data / "disease-aliases/train.jsonl"),
+        *read_terms(data / "disease-aliases/names.jsonl"),
+    ]
     sources = {
         "disease-aliases": hidden_aliases(Lexicon(diseases), 3000, 0.05),
         "cmdd": hidden_aliases(Lexicon(read_terms(data / "cmdd/train.jsonl.gz")), 3000, 0.05),
@@ -89,7 +104,9 @@ def main(data: Path, out: Path) -> None:
     weights = fit([case for train, _ in splits.values() for case in train])
     for name, (_, held) in splits.items():
         top = np.mean([right[likeness(rows, weights).argmax()] for rows, right in held])
-        print(f"{name}: top-1 {top:.3f}; recalled {np.mean([right.any() for _, right in held]):.3f}")
+        print(
+            f"{name}: top-1 {top:.3f}; recalled {np.mean([right.any() for _, right in held]):.3f}"
+        )
     stored = {name: np.round(values.astype(float), 4).tolist() for name, values in weights.items()}
     write_versioned(out / "model.json", 1, {"kind": "linker", "weights": stored})
 

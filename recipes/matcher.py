@@ -21,7 +21,9 @@ MEMBERS = 3
 def written_pairs(name: str) -> list[Pair]:
     """Return the pairs of one file of model-written groups."""
     pairs = []
-    for row in read_table(corpora.WRITTEN / "pairs" / name, {"same": (), "near": ()}, ["same", "near"]):
+    for row in read_table(
+        corpora.WRITTEN / "pairs" / name, {"same": (), "near": ()}, ["same", "near"]
+    ):
         same = row.items("same")
         pairs += [Pair(a, b) for a, b in zip(same, same[1:] + same[:1], strict=True)]
         pairs += [Pair(same[0], near, same=False) for near in row.items("near")]
@@ -39,13 +41,22 @@ def respiratory_split(data: Path) -> tuple[list[Pair], list[Pair]]:
 def main(data: Path, general: Path, shipped: Path) -> None:
     """Train both stages."""
     tokenizer, draw = corpora.starter_tokenizer(), random.Random(0)
-    questions = [*read_pairs(data / "cmedqq/train.jsonl"), *read_pairs(corpora.STARTER / "faq.csv"), *written_pairs("groups.tsv")]
+    questions = [
+        *read_pairs(data / "cmedqq/train.jsonl"),
+        *read_pairs(corpora.STARTER / "faq.csv"),
+        *written_pairs("groups.tsv"),
+    ]
     queries = list(read_pairs(data / "kuake-qqr/train.jsonl"))
     answers = draw.sample(list(read_pairs(data / "internal-medicine/train.jsonl")), 1200)
     first = MatcherOptions(members=MEMBERS, epochs=6, wrong_answers=1)
     train_matcher([*questions, *queries, *answers], tokenizer, general, first)
     second = MatcherOptions(base=general, epochs=3, wrong_answers=1)
-    train_matcher([*questions, *written_pairs("colloquial.tsv"), *respiratory_split(data)[0], *answers[:400]], tokenizer, shipped, second)
+    train_matcher(
+        [*questions, *written_pairs("colloquial.tsv"), *respiratory_split(data)[0], *answers[:400]],
+        tokenizer,
+        shipped,
+        second,
+    )
 
 
 if __name__ == "__main__":

@@ -5,22 +5,31 @@ python -m recipes.triage DATA_DIR rasa_medqa/pretrained/triage
 
 from __future__ import annotations
 
+import hashlib
 import random
 import re
 import sys
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
+from scipy.optimize import minimize
+from scipy.sparse import diags
+from scipy.special import log_softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer, normalize
 from sklearn.svm import LinearSVC
 
+from rasa_medqa.files.atomic import read_versioned, write_versioned
 from rasa_medqa.files.tables import read_table
+from rasa_medqa.intent.classifier import Classifier
 from rasa_medqa.intent.training import IntentOptions, IntentTrainer
 from rasa_medqa.knowledge.files import EntryFile
 from rasa_medqa.terms.lexicon import Lexicon
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.normalise import normalise
+from rasa_medqa.triage.model import BUCKETS, LINEAR, buckets
 
 from . import corpora
 
@@ -44,7 +53,9 @@ def _harmless(data: Path, train: list[Case]) -> list[str]:
     """Return everyday messages, less those that look like the cases' emergencies."""
     examples = (corpora.STARTER.parent / "nlu.yml").read_text("utf-8")
     ours = [re.sub(r"\[|\]\(\w+\)", "", text) for text in re.findall(r"(?m)^    - (.+)", examples)]
-    stored = [wording for entry in EntryFile(corpora.STARTER / "faq.csv") for wording in entry.wordings]
+    stored = [
+        wording for entry in EntryFile(corpora.STARTER / "faq.csv") for wording in entry.wordings
+    ]
     public = [
         *corpora.texts(data / "kuake-qic/train.jsonl", "text", most=2500),
         *corpora.texts(data / "cmdd/train.jsonl.gz", "text", most=1200),
@@ -53,15 +64,49 @@ def _harmless(data: Path, train: list[Case]) -> list[str]:
     texts = [normalise(text)[:64] for text in ours + stored + public]
     known = train + [(text, "none") for text in texts[: len(ours)]]
     grams = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True)
-    screen = make_pipeline(grams, LinearSVC()).fit([t for t, _ in known], [name != "none" for _, name in known])
-    return [text for text, risk in zip(texts, screen.decision_function(texts), strict=True) if risk < 0.3]
+    screen = make_pipeline(grams, LinearSVC()).fit(
+        [t for t, _ in known], [name != "none" for _, name in known]
+    )
+    return [
+        text
+        for text, risk in zip(texts, screen.decision_function(texts), strict=True)
+        if risk < 0.3
+    ]
+
+
+def _blended_linear(train: list[Case], held: list[Case], cnn: np.ndarray) -> dict[str, np.ndarray]:
+    """Fit a linear SVM, and scale it and the CNN so that their sum is calibrated."""
+    present = MultiLabelBinarizer(classes=range(BUCKETS), sparse_output=True).fit([])
+    ours, unseen = (
+        present.transform([buckets(text) for text, _ in cases]) for cases in (train, held)
+    )
+    counts = ours.sum(0).A1
+    rarity = (counts > 1) * (1 + np.log(len(train) / np.maximum(counts, 1)))
+    labels, truth = ([LABELS.index(name) for _, name in cases] for cases in (train, held))
+    svm = LinearSVC().fit(normalize(ours @ diags(rarity)), labels)
+    margins = svm.decision_function(normalize(unseen @ diags(rarity)))
+
+    def surprise(w: np.ndarray) -> float:
+        return float(
+            -log_softmax(w[0] * margins + w[1] * cnn, 1)[np.arange(len(held)), truth].mean()
+        )
+
+    scale, cnn_weight = minimize(surprise, [1, 0.5]).x
+    return {
+        "rarity": rarity.astype(np.float16),
+        "weights": np.ascontiguousarray(scale * svm.coef_.T, np.float16),
+        "bias": scale * svm.intercept_,
+        "cnn_weight": np.array([cnn_weight]),
+    }
 
 
 def main(data: Path, out: Path) -> None:
     """Train on the cases as they are, and buried in harmless talk."""
     draw = random.Random(0)
     train, held = written()
-    corpora.write(Path("build/triage-held.jsonl"), [{"text": t, "expect": name} for t, name in held])
+    corpora.write(
+        Path("build/triage-held.jsonl"), [{"text": t, "expect": name} for t, name in held]
+    )
     harmless = _harmless(data, train)
     buried = [
         (",".join(draw.sample([text, draw.choice(harmless)[:30]], 2)), name)
@@ -70,10 +115,17 @@ def main(data: Path, out: Path) -> None:
     cases = train + buried + [(text, "none") for text in harmless]
     targets = np.eye(len(LABELS))[[LABELS.index(name) for _, name in cases]] * 0.97 + 0.01
     tokenizer = Tokenizer(Lexicon())
-    trainer = IntentTrainer(LABELS, IntentOptions(pretrained=False))
-    trainer.fit([tokenizer(text) for text, _ in cases], targets, epochs=5, rate=2e-3)
-    classes = np.array([LABELS.index(name) for _, name in held])
-    trainer.save(out, trainer.temperature([tokenizer(text) for text, _ in held], classes))
+    trainer = IntentTrainer(LABELS, IntentOptions(pretrained=False, matrix=False, pos=False))
+    trainer.fit([tokenizer(text) for text, _ in cases], targets, epochs=7, rate=2.5e-3)
+    trainer.save(out, temperature=1)
+    cnn = np.log(Classifier(out).probabilities([tokenizer(text) for text, _ in held]))
+    linear = safetensors.numpy.save(
+        _blended_linear(train + [(text, "none") for text in harmless], held, cnn)
+    )
+    (out / LINEAR).write_bytes(linear)
+    description = read_versioned(out / "model.json", 1)
+    description["sha256"][LINEAR] = hashlib.sha256(linear).hexdigest()
+    write_versioned(out / "model.json", 1, description)
 
 
 if __name__ == "__main__":

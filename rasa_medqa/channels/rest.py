@@ -13,7 +13,9 @@ from rasa_medqa.triage.detector import both_ends
 
 def _body(request: Request) -> dict[str, Any]:
     if not isinstance(request.json, dict):
-        raise InvalidUsage('The body should be a JSON object, such as {"sender": "a", "message": "你好"}.')
+        raise InvalidUsage(
+            'The body should be a JSON object, such as {"sender": "a", "message": "你好"}.'
+        )
     return request.json
 
 

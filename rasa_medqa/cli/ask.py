@@ -19,7 +19,9 @@ _SHOWN = 5
 
 def ask(
     text: Text,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the scores and the attention.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the scores and the attention.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Look a question up in the knowledge base. Needs no trained bot, and does no triage."""
@@ -31,17 +33,26 @@ def ask(
             if text != "-":
                 raise
             # One line out for each line in, whatever it held.
-            emit(as_json, {"decision": "abstain", "candidates": [], "error": str(error)}, str(error))
+            emit(
+                as_json, {"decision": "abstain", "candidates": [], "error": str(error)}, str(error)
+            )
             continue
         records = [
             _record(candidate) | (_explanation(answerer, result, candidate) if explain else {})
             for candidate in result.candidates[:_SHOWN]
         ]
-        emit(as_json, {"decision": result.decision, "candidates": records}, _text(result, records if explain else []))
+        emit(
+            as_json,
+            {"decision": result.decision, "candidates": records},
+            _text(result, records if explain else []),
+        )
 
 
 def _record(candidate: Candidate) -> dict[str, Any]:
-    shown = {name: getattr(candidate.entry, name) for name in ("id", "question", "answer", "source", "link")}
+    shown = {
+        name: getattr(candidate.entry, name)
+        for name in ("id", "question", "answer", "source", "link")
+    }
     return {**shown, "confidence": round(candidate.confidence, 6)}
 
 
@@ -50,8 +61,15 @@ def _explanation(answerer: Answerer, result: Result, candidate: Candidate) -> di
     return {
         "wording": candidate.wording,
         "guards": candidate.guards,
-        "scores": {name: round(value, 3) for name, value in candidate.signals.items() if not name.startswith("guard_")},
-        "attention": [{"word": ours, "attends_to": theirs, "weight": round(weight, 2)} for ours, theirs, weight in attended],
+        "scores": {
+            name: round(value, 3)
+            for name, value in candidate.signals.items()
+            if not name.startswith("guard_")
+        },
+        "attention": [
+            {"word": ours, "attends_to": theirs, "weight": round(weight, 2)}
+            for ours, theirs, weight in attended
+        ],
     }
 
 
@@ -60,14 +78,25 @@ def _text(result: Result, explained: list[dict[str, Any]]) -> str:
     if result.decision == "answer":
         best = result.candidates[0]
         source = f"{best.entry.source} {best.entry.link}".strip() or "not given"
-        lines = [f"{best.entry.question} ({best.confidence:.2f})", best.entry.answer, f"Source: {source}"]
+        lines = [
+            f"{best.entry.question} ({best.confidence:.2f})",
+            best.entry.answer,
+            f"Source: {source}",
+        ]
     elif result.decision == "suggest":
-        lines = ["Not sure. The nearest questions:", *(f"  {c.entry.question} ({c.confidence:.2f})" for c in result.suggestions)]
+        lines = [
+            "Not sure. The nearest questions:",
+            *(f"  {c.entry.question} ({c.confidence:.2f})" for c in result.suggestions),
+        ]
     for record in explained:
         lines += [
             f"\n{record['confidence']:.3f}  {record['id']}  {record['wording']}",
-            "  scores     " + "  ".join(f"{name} {value:.2f}" for name, value in record["scores"].items() if value),
-            "  attention  " + "  ".join(f"{a['word']}→{a['attends_to']} {a['weight']:.2f}" for a in record["attention"]),
+            "  scores     "
+            + "  ".join(f"{name} {value:.2f}" for name, value in record["scores"].items() if value),
+            "  attention  "
+            + "  ".join(
+                f"{a['word']}→{a['attends_to']} {a['weight']:.2f}" for a in record["attention"]
+            ),
         ]
         if record["guards"]:
             lines.append(f"  differs in {', '.join(record['guards'])}, so it is at most suggested")

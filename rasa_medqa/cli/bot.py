@@ -37,11 +37,18 @@ def init(
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="0.0.0.0 opens the bot to other machines.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="0.0.0.0 opens the bot to other machines.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 5005,
 ) -> None:
     """Train if the bot's files changed, index, and serve the bot and its web chat."""
-    serving.serve(Project().require(), host, port, lambda url: say(f"The web chat is at {url} (Ctrl-C stops it)."))
+    serving.serve(
+        Project().require(),
+        host,
+        port,
+        lambda url: say(f"The web chat is at {url} (Ctrl-C stops it)."),
+    )
 
 
 def chat() -> None:
@@ -56,7 +63,9 @@ async def _chat(project: Project) -> None:
         sender, text = f"terminal-{uuid.uuid4().hex}", "/greet"
         while True:
             payloads: dict[str, str] = {}
-            for reply in await bot.agent.handle_message(UserMessage(text, sender_id=sender, input_channel="terminal")):
+            for reply in await bot.agent.handle_message(
+                UserMessage(text, sender_id=sender, input_channel="terminal")
+            ):
                 say(reply.get("text", ""))
                 for button in reply.get("buttons", []):
                     payloads[str(len(payloads) + 1)] = button["payload"]
@@ -77,8 +86,14 @@ async def _parse(model: Path, argument: str, as_json: bool) -> None:
     agent = await load_agent(model)
     for text in texts(argument):
         parsed = {"triage": "none", **await agent.parse_message(text)}
-        lines = [f"intent  {parsed['intent']['name']} ({parsed['intent']['confidence']:.2f})", f"triage  {parsed['triage']}"]
+        lines = [
+            f"intent  {parsed['intent']['name']} ({parsed['intent']['confidence']:.2f})",
+            f"triage  {parsed['triage']}",
+        ]
         for entity in parsed["entities"]:
-            words, denied = text[entity["start"] : entity["end"]], ", negated" if entity.get("negated") else ""
+            words, denied = (
+                text[entity["start"] : entity["end"]],
+                ", negated" if entity.get("negated") else "",
+            )
             lines.append(f"entity  {words} = {entity['value']} ({entity['entity']}{denied})")
         emit(as_json, parsed, "\n".join(lines))

@@ -29,7 +29,8 @@ from .output import Json, emit
 def _python() -> str:
     if sys.version_info[:2] != (3, 10) or not version("rasa").startswith("3.6."):
         raise MedqaError("rasa-medqa needs Python 3.10 and Rasa 3.6. Reinstall with `uv sync`.")
-    return f"Python {platform.python_version()}, Rasa {version('rasa')}, rasa-medqa {version('rasa-medqa')}"
+    packages = (f"{name} {version(name)}" for name in ("rasa", "rasa-medqa"))
+    return f"Python {platform.python_version()}, {', '.join(packages)}"
 
 
 def _files(project: Project) -> str:
@@ -37,11 +38,16 @@ def _files(project: Project) -> str:
     for pattern in ("*.yml", "data/**/*.yml"):
         for path in project.root.glob(pattern):
             read_yaml(path)
-    return f"{len(project.tokenizer().lexicon.terms)} terms, {len(read_red_flags(project.file(RED_FLAGS)))} red flags"
+    flags = read_red_flags(project.file(RED_FLAGS))
+    return f"{len(project.tokenizer().lexicon.terms)} terms, {len(flags)} red flags"
 
 
 def _networks(project: Project) -> str:
-    for folder, kind in ((pretrained.INTENT, "intent"), (pretrained.TRIAGE, "intent"), (pretrained.ENTITIES, "entities")):
+    for folder, kind in (
+        (pretrained.INTENT, "intent"),
+        (pretrained.TRIAGE, "intent"),
+        (pretrained.ENTITIES, "entities"),
+    ):
         Runner(StoredNetwork(folder, kind))
     releases = Releases(project.state)
     Matcher(releases.folder_of(releases.live()))
@@ -60,7 +66,9 @@ def _store(project: Project) -> str:
     store = project.require().open_store(project.tokenizer())
     store.search("check", 1)
     count = store.count()
-    return f"{count} entries" if count else "empty; add answers to faq.csv, or with `medqa kb import`"
+    return (
+        f"{count} entries" if count else "empty; add answers to faq.csv, or with `medqa kb import`"
+    )
 
 
 def _port(port: int) -> str:
@@ -68,7 +76,9 @@ def _port(port: int) -> str:
     return f"{port} is free"
 
 
-def doctor(port: Annotated[int, typer.Option(min=0, max=65535)] = 5005, as_json: Json = False) -> None:
+def doctor(
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 5005, as_json: Json = False
+) -> None:
     """Check Python, the project's files, the models, the store, the device and the port."""
     project = Project()
     checks: dict[str, Callable[[], str]] = {
@@ -87,6 +97,10 @@ def doctor(port: Annotated[int, typer.Option(min=0, max=65535)] = 5005, as_json:
         except (MedqaError, OSError) as error:
             ok, detail = False, str(error)
         healthy &= ok
-        emit(as_json, {"check": name, "ok": ok, "detail": detail}, f"{'ok' if ok else 'FAIL':<6}{name:<10}{detail}")
+        emit(
+            as_json,
+            {"check": name, "ok": ok, "detail": detail},
+            f"{'ok' if ok else 'FAIL':<6}{name:<10}{detail}",
+        )
     if not healthy:
         raise typer.Exit(1)

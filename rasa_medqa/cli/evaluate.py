@@ -44,9 +44,16 @@ class Task(str, Enum):
 def evaluate(
     task: Task,
     test: Path,
-    model: Annotated[Path | None, typer.Option(help="A model's folder; else the shipped or live one.")] = None,
-    predictions: Annotated[Path | None, typer.Option(help="Write each row's result here, as JSON Lines.")] = None,
-    terms: Annotated[list[Path] | None, typer.Option(help="For linking: link to these terms, not to the lexicon.")] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="A model's folder; else the shipped or live one.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(help="Write each row's result here, as JSON Lines.")
+    ] = None,
+    terms: Annotated[
+        list[Path] | None,
+        typer.Option(help="For linking: link to these terms, not to the lexicon."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Measure a model. docs/reference.md gives each task's columns and figures."""
@@ -56,10 +63,17 @@ def evaluate(
         raise MedqaError("--terms is for linking only.")
     if predictions and predictions.resolve() == test.resolve():
         raise MedqaError("--predictions would overwrite the test file. Choose another name.")
-    report = _matching(task, test, model) if task in (Task.matcher, Task.faq) else _understanding(task, test, model, terms)
+    report = (
+        _matching(task, test, model)
+        if task in (Task.matcher, Task.faq)
+        else _understanding(task, test, model, terms)
+    )
     if predictions:
         with replacing(predictions) as draft:
-            draft.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in report.predictions), "utf-8")
+            draft.write_text(
+                "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in report.predictions),
+                "utf-8",
+            )
     emit(as_json, {**report.figures, "rows": len(report.predictions)}, figures_text(report.figures))
 
 
@@ -74,15 +88,25 @@ def _understanding(task: Task, test: Path, model: Path | None, terms: list[Path]
 
     project = Project()
     if task is Task.intent:
-        return understanding.evaluate_intents(Classifier(model or pretrained.INTENT), project.tokenizer(), test)
+        return understanding.evaluate_intents(
+            Classifier(model or pretrained.INTENT), project.tokenizer(), test
+        )
     if task is Task.entities:
-        return understanding.evaluate_entities(Tagger(model or pretrained.ENTITIES), project.tokenizer(), test)
+        return understanding.evaluate_entities(
+            Tagger(model or pretrained.ENTITIES), project.tokenizer(), test
+        )
     if task is Task.linking:
-        lexicon = Lexicon(t for path in terms for t in read_terms(path)) if terms else project.tokenizer().lexicon
+        lexicon = (
+            Lexicon(t for path in terms for t in read_terms(path))
+            if terms
+            else project.tokenizer().lexicon
+        )
         return understanding.evaluate_linking(lexicon, test)
     if task is Task.negation:
         return understanding.evaluate_negation(test)
-    return understanding.evaluate_triage(Triage(read_red_flags(project.file(RED_FLAGS)), model or pretrained.TRIAGE), test)
+    return understanding.evaluate_triage(
+        Triage(read_red_flags(project.file(RED_FLAGS)), model or pretrained.TRIAGE), test
+    )
 
 
 def _matching(task: Task, test: Path, model: Path | None) -> Report:
@@ -92,7 +116,9 @@ def _matching(task: Task, test: Path, model: Path | None) -> Report:
     if task is Task.faq and not questions.exists():
         return _faq(open_answerer(project.require(), model), test)
     releases, tokenizer = Releases(project.state), project.tokenizer()
-    matcher = Matcher(model or releases.folder_of(releases.live()), serving_device(project.settings().device))
+    matcher = Matcher(
+        model or releases.folder_of(releases.live()), serving_device(project.settings().device)
+    )
     if task is Task.matcher:
         return evaluate_matcher(matcher, tokenizer, test)
     # A test set that brings its own stored questions is measured against those alone.
@@ -100,7 +126,14 @@ def _matching(task: Task, test: Path, model: Path | None) -> Report:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         store = LocalStore(Path(scratch), tokenizer)
         store.merge(
-            (Entry(id=r.text("id", required=True), question=r.text("question", required=True), answer=r.text("answer")) for r in rows),
+            (
+                Entry(
+                    id=r.text("id", required=True),
+                    question=r.text("question", required=True),
+                    answer=r.text("answer"),
+                )
+                for r in rows
+            ),
             "test",
         )
         return _faq(Answerer(store, tokenizer, matcher), test)

@@ -29,17 +29,30 @@ def _store() -> Store:
 
 @app.command("import")
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, Excel or JSON Lines.")],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what another source has edited.")] = False,
-    encoding: Annotated[str | None, typer.Option(help="Such as gb18030, where the guess is wrong.")] = None,
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, Excel or JSON Lines.")
+    ],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace what another source has edited.")
+    ] = False,
+    encoding: Annotated[
+        str | None, typer.Option(help="Such as gb18030, where the guess is wrong.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Add or update entries. A running bot has them at once."""
     store, taken_none = _store(), False
     for path in files:
         file = EntryFile(path, encoding)
-        report = store.merge(track(file, f"Reading {path.name}"), Project().origin_of(path), overwrite=overwrite)
-        record = {"file": str(path), **asdict(report), "repeated": file.repeated, "rejected": file.rejected}
+        report = store.merge(
+            track(file, f"Reading {path.name}"), Project().origin_of(path), overwrite=overwrite
+        )
+        record = {
+            "file": str(path),
+            **asdict(report),
+            "repeated": file.repeated,
+            "rejected": file.rejected,
+        }
         emit(as_json, record | {"rival_answers": file.rival_answers}, _summary(file, report))
         taken_none |= bool(file.rejected) and not (report.added + report.changed + report.unchanged)
     if taken_none:
@@ -48,20 +61,30 @@ def import_files(
 
 def _summary(file: EntryFile, report: MergeReport) -> str:
     lines = [
-        f"{file.path}: {report.added} added, {report.changed} changed, {report.unchanged} unchanged, "
+        f"{file.path}: {report.added} added, {report.changed} changed, {report.unchanged} "
+        "unchanged, "
         f"{file.repeated} repeated, {len(file.rejected)} rejected.",
         *file.rejected,
     ]
     if file.rival_answers:
-        lines.append(f"{len(file.rival_answers)} questions have several answers, and all were kept. One is: {file.rival_answers[0]}")
+        lines.append(
+            f"{len(file.rival_answers)} questions have several answers, and all were kept. One "
+            f"is: {file.rival_answers[0]}"
+        )
     if report.conflicts:
-        lines.append(f"Kept as another source has them (--overwrite takes this file's): {', '.join(report.conflicts)}")
+        lines.append(
+            "Kept as another source has them (--overwrite takes this file's): "
+            f"{', '.join(report.conflicts)}"
+        )
     return "\n".join(lines)
 
 
 @app.command()
 def export(
-    file: Annotated[Path | None, typer.Argument(help=".csv or .jsonl; without one, JSON Lines on standard output.")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help=".csv or .jsonl; without one, JSON Lines on standard output."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write every entry in a form that `import` reads."""
@@ -71,9 +94,16 @@ def export(
             emit(True, asdict(entry), "")
         return
     if Project().origin_of(file) == FAQ_ORIGIN:
-        raise MedqaError(f"{file} is one of the sources, and may hold edits that are not stored. Choose another name.")
+        raise MedqaError(
+            f"{file} is one of the sources, and may hold edits that are not stored. Choose "
+            "another name."
+        )
     write_entries(file, store.entries())
-    emit(as_json, {"file": str(file), "entries": store.count()}, f"Wrote {store.count()} entries to {file}.")
+    emit(
+        as_json,
+        {"file": str(file), "entries": store.count()},
+        f"Wrote {store.count()} entries to {file}.",
+    )
 
 
 @app.command("list")
@@ -84,8 +114,10 @@ def list_entries(as_json: Json = False) -> None:
 
 
 @app.command()
-def remove(ids: Annotated[list[str], typer.Argument(metavar="ID...")], as_json: Json = False) -> None:
-    """Remove entries. One comes back only if its row is edited, or imported with --overwrite."""
+def remove(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")], as_json: Json = False
+) -> None:
+    """Remove entries. Only editing its row, or --overwrite, brings one back."""
     store = _store()
     if unknown := [entry_id for entry_id in ids if not store.get(entry_id)]:
         raise MedqaError(f"There is no entry {unknown[0]!r}. Nothing was removed.")

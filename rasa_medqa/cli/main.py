@@ -14,7 +14,8 @@ from rasa_medqa.quiet import quieten
 from . import ask, bot, doctor, evaluate, kb, matcher, terms, train
 
 app = typer.Typer(
-    help="Health question answering for Rasa. Commands work on the bot project in the current folder.",
+    help="Health question answering for Rasa. Commands work on the bot project in the current "
+    "folder.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -38,4 +39,6 @@ def main() -> None:
     except MedqaError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+        sys.exit(
+            f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
+        )

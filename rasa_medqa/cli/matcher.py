@@ -18,7 +18,9 @@ from rasa_medqa.project.releases import Releases
 from .output import Json, emit
 
 app = typer.Typer(help="Put a new matcher live, roll it back, and fit its threshold.")
-Test = Annotated[Path, typer.Argument(help="Your test questions: `query, id` and optionally `same`.")]
+Test = Annotated[
+    Path, typer.Argument(help="Your test questions: `query, id` and optionally `same`.")
+]
 _COMPARED = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
@@ -31,7 +33,8 @@ def _fitted(trials: list[faq.Trial], wrong_rate: float) -> faq.OperatingPoint:
     if point := faq.fit_threshold(trials, wrong_rate):
         return point
     raise MedqaError(
-        f"No threshold gives answers of which at most {wrong_rate:.1%} are wrong. Nothing was changed. "
+        f"No threshold gives answers of which at most {wrong_rate:.1%} are wrong. Nothing was "
+        "changed. "
         "`medqa eval faq --predictions` shows the wrong ones."
     )
 
@@ -45,7 +48,9 @@ def promote(model: Path, test: Test, as_json: Json = False) -> None:
     new_trials, release = _trials(project, test, model), live
     if live.wrong_rate is not None:
         release = replace(live, threshold=_fitted(new_trials, live.wrong_rate).threshold)
-    checks = compare(_trials(project, test), live.thresholds.answer, new_trials, release.thresholds.answer)
+    checks = compare(
+        _trials(project, test), live.thresholds.answer, new_trials, release.thresholds.answer
+    )
     worse = [check.name for check in checks if check.is_worse]
     if not worse:
         releases.push(replace(release, name=releases.keep(model)))
@@ -60,14 +65,23 @@ def promote(model: Path, test: Test, as_json: Json = False) -> None:
 def rollback(as_json: Json = False) -> None:
     """Undo the last `promote` or `thresholds`."""
     live = Releases(Project().require().state).roll_back()
-    emit(as_json, asdict(live), f"Live now: matcher {live.name or 'as shipped'}, answering from {live.thresholds.answer}.")
+    emit(
+        as_json,
+        asdict(live),
+        f"Live now: matcher {live.name or 'as shipped'}, answering from {live.thresholds.answer}.",
+    )
 
 
 @app.command()
 def thresholds(
     test: Test,
-    wrong_rate: Annotated[float, typer.Option(min=0, max=0.5, help="The share of answers that may be wrong, such as 0.02.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the cost, and change nothing.")] = False,
+    wrong_rate: Annotated[
+        float,
+        typer.Option(min=0, max=0.5, help="The share of answers that may be wrong, such as 0.02."),
+    ],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the cost, and change nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Fit the confidence from which the bot answers, and show the coverage that it costs."""
@@ -80,8 +94,19 @@ def thresholds(
     if not dry_run:
         releases.push(replace(releases.live(), threshold=point.threshold, wrong_rate=wrong_rate))
     lines = ["threshold  coverage  wrong answers"]
-    lines += [f"{p.threshold:>9.3f}{p.answered:>10.1%}  {p.wrong} of {p.answers}{'  <- fitted' * (p == point)}" for p in table]
+    lines += [
+        f"{p.threshold:>9.3f}{p.answered:>10.1%}  {p.wrong} of "
+        f"{p.answers}{'  <- fitted' * (p == point)}"
+        for p in table
+    ]
     if point.answers * wrong_rate < 3:
-        lines.append("Too few test questions to vouch for that rate: it needs about 3 / rate answers.")
-    record = {"threshold": point.threshold, "coverage": point.answered, "answers": point.answers, "wrong": point.wrong / point.answers}
+        lines.append(
+            "Too few test questions to vouch for that rate: it needs about 3 / rate answers."
+        )
+    record = {
+        "threshold": point.threshold,
+        "coverage": point.answered,
+        "answers": point.answers,
+        "wrong": point.wrong / point.answers,
+    }
     emit(as_json, record | {"table": list(map(asdict, table))}, "\n".join(lines))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 import typer
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Text = Annotated[str, typer.Argument(help="The message, or - to read one a line.")]
 
@@ -21,7 +23,7 @@ def texts(argument: str) -> Iterator[str]:
 
 def say(text: str) -> None:
     """Print for a person. Stored text may not steer their terminal."""
-    print("".join(c if c >= " " and not "\x7f" <= c <= "\x9f" or c in "\n\t" else " " for c in text), flush=True)
+    print(_CONTROL.sub(" ", text), flush=True)
 
 
 def emit(as_json: bool, record: Mapping[str, Any], text: str) -> None:

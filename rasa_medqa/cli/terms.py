@@ -18,8 +18,13 @@ app = typer.Typer(help="Grow the lexicon.")
 
 @app.command("import")
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Word lists (.txt), or tables of name and aliases.")],
-    kind: Annotated[str, typer.Option("--type", help="The entity type, for rows that give none.")] = UNTYPED,
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Word lists (.txt), or tables of name and aliases."),
+    ],
+    kind: Annotated[
+        str, typer.Option("--type", help="The entity type, for rows that give none.")
+    ] = UNTYPED,
     as_json: Json = False,
 ) -> None:
     """Add terms and aliases to lexicon.csv. A spelling that it holds keeps its meaning."""
@@ -29,5 +34,6 @@ def import_files(
     emit(
         as_json,
         {"terms": added.terms, "aliases": added.aliases, "clashes": added.clashes},
-        f"Added {added.terms} terms and {added.aliases} aliases. {added.clashes} spellings stand for another term already, and were left so.",
+        f"Added {added.terms} terms and {added.aliases} aliases. {added.clashes} spellings stand "
+        "for another term already, and were left so.",
     )

@@ -38,7 +38,11 @@ def _prepare(out: Path, kind: str) -> Tokenizer:
 
 
 def _done(as_json: bool, out: Path, examples: int) -> None:
-    emit(as_json, {"model": str(out), "examples": examples}, f"Trained on {examples} examples; the model is in {out}.")
+    emit(
+        as_json,
+        {"model": str(out), "examples": examples},
+        f"Trained on {examples} examples; the model is in {out}.",
+    )
 
 
 @app.command()
@@ -58,13 +62,27 @@ def intent(
     tokenizer = _prepare(out, "intent")
     from rasa_medqa.intent.training import IntentOptions, train_intents
 
-    options = IntentOptions(pos=pos, matrix=matrix, augment=augment, pretrained=not from_scratch, epochs=epochs, seed=seed)
+    options = IntentOptions(
+        pos=pos,
+        matrix=matrix,
+        augment=augment,
+        pretrained=not from_scratch,
+        epochs=epochs,
+        seed=seed,
+    )
     train_intents([(tokenizer(text), label) for text, label in rows], out, options)
     _done(as_json, out, len(rows))
 
 
 @app.command()
-def entities(data: Data, out: Out, epochs: Epochs = None, from_scratch: Fresh = False, seed: Seed = 0, as_json: Json = False) -> None:
+def entities(
+    data: Data,
+    out: Out,
+    epochs: Epochs = None,
+    from_scratch: Fresh = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
     """Train the BiLSTM-CRF on rows of `text, entities`."""
     rows = [row for path in data for row in read_entities(path)]
     tokenizer = _prepare(out, "entities")
@@ -79,17 +97,26 @@ def entities(data: Data, out: Out, epochs: Epochs = None, from_scratch: Fresh = 
 def matcher(
     data: Data,
     out: Out,
-    start: Annotated[Path | None, typer.Option("--from", help="The model to go on from; else the live one.")] = None,
+    start: Annotated[
+        Path | None, typer.Option("--from", help="The model to go on from; else the live one.")
+    ] = None,
     from_scratch: Fresh = False,
-    part: Annotated[list[str] | None, typer.Option(help="Such as encoder=gru. Implies --from-scratch.")] = None,
-    members: Annotated[int | None, typer.Option(min=1, help="How many networks to average.")] = None,
+    part: Annotated[
+        list[str] | None, typer.Option(help="Such as encoder=gru. Implies --from-scratch.")
+    ] = None,
+    members: Annotated[
+        int | None, typer.Option(min=1, help="How many networks to average.")
+    ] = None,
     epochs: Epochs = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Train the matcher on `a, b, same` or `question, answer`. The same command resumes."""
     if start and (from_scratch or part):
-        raise MedqaError("--from keeps that model's weights and parts, so it cannot go with --from-scratch or --part.")
+        raise MedqaError(
+            "--from keeps that model's weights and parts, so it cannot go with --from-scratch or "
+            "--part."
+        )
     architecture = Architecture.parse(part or [])
     pairs = [pair for path in data for pair in read_pairs(path)]
     tokenizer = _prepare(out, "matcher")
@@ -97,6 +124,12 @@ def matcher(
 
     releases = Releases(Project().state)
     base = None if from_scratch or part else start or releases.folder_of(releases.live())
-    options = MatcherOptions(base=base, architecture=architecture, members=members, epochs=epochs or (3 if base else 5), seed=seed)
+    options = MatcherOptions(
+        base=base,
+        architecture=architecture,
+        members=members,
+        epochs=epochs or (3 if base else 5),
+        seed=seed,
+    )
     train_matcher(pairs, tokenizer, out, options)
     _done(as_json, out, len(pairs))

@@ -11,5 +11,7 @@ def chosen_position(text: str, offered: int) -> int | None:
     text = normalise(text)
     if offered and chinese.LAST in text:
         return offered - 1
-    named = [position for position, digits in enumerate(chinese.ORDINALS) if set(digits) & set(text)]
+    named = [
+        position for position, digits in enumerate(chinese.ORDINALS) if set(digits) & set(text)
+    ]
     return named[0] if len(named) == 1 and named[0] < offered else None

@@ -36,7 +36,11 @@ class Reply:
 
 def patient_in(text: str) -> str:
     """Return the words that say who a normalised text is about, unless it is any adult."""
-    found = (pattern.search(text) for group, pattern in chinese.PATIENT_GROUPS.items() if group != "elderly")
+    found = (
+        pattern.search(text)
+        for group, pattern in chinese.PATIENT_GROUPS.items()
+        if group != "elderly"
+    )
     return next((match.group() for match in found if match), "")
 
 
@@ -44,13 +48,19 @@ def topic_of(entry: Entry, answerer: Answerer) -> str:
     """Return what follow-ups to an entry refer to, including who it is about."""
     subjects = read(answerer.tokenizer, entry.question).subjects
     topic = entry.topic or next(iter(subjects), "")
-    return topic if not topic or patient_in(normalise(topic)) else patient_in(normalise(entry.question)) + topic
+    return (
+        topic
+        if not topic or patient_in(normalise(topic))
+        else patient_in(normalise(entry.question)) + topic
+    )
 
 
 class Conversation:
     """One turn. `conditions` are the diseases and symptoms that the NLU found in the message."""
 
-    def __init__(self, answerer: Answerer, conditions: Sequence[str] = (), aspect: str = "") -> None:
+    def __init__(
+        self, answerer: Answerer, conditions: Sequence[str] = (), aspect: str = ""
+    ) -> None:
         self._answerer, self._aspect = answerer, aspect
         self._conditions = [normalise(condition) for condition in conditions]
 
@@ -58,7 +68,9 @@ class Conversation:
         """Return a reply for each distinct question in a message."""
         whole = self._reply(text, context, self._aspect)
         description, questions = split_questions(text)
-        if len(questions) < 2 or any(candidate.verbatim for candidate in whole.result.candidates[:1]):
+        if len(questions) < 2 or any(
+            candidate.verbatim for candidate in whole.result.candidates[:1]
+        ):
             return [whole]
         replies: list[Reply] = []
         for question in questions[:_MOST_QUESTIONS]:
@@ -69,7 +81,9 @@ class Conversation:
             if not any(_same_outcome(reply.result, earlier.result) for earlier in replies):
                 replies.append(reply)
         best = max(_RANK[reply.result.decision] for reply in replies)
-        return replies if best == _RANK["answer"] or best > _RANK[whole.result.decision] else [whole]
+        return (
+            replies if best == _RANK["answer"] or best > _RANK[whole.result.decision] else [whole]
+        )
 
     def _own_conditions(self, text: str) -> list[str]:
         reading = read(self._answerer.tokenizer, text)
@@ -87,12 +101,20 @@ class Conversation:
             readings.insert(0, normalise(context.topic).replace(patient, "", 1) + bare)
         elif bare != normalise(text).strip():
             readings.append(bare)
-        results = {reading: self._answerer.ask(reading[:LONGEST_QUESTION], aspect) for reading in readings}
+        results = {
+            reading: self._answerer.ask(reading[:LONGEST_QUESTION], aspect) for reading in readings
+        }
         question = max(results, key=lambda reading: _RANK[results[reading].decision])
         result = results[question]
         if result.decision == "answer":
-            return Reply(question, result, topic_of(result.candidates[0].entry, self._answerer) or "".join(conditions[:1]))
-        return Reply(question, result, patient_in(bare) + conditions[0] if conditions else context.topic)
+            return Reply(
+                question,
+                result,
+                topic_of(result.candidates[0].entry, self._answerer) or "".join(conditions[:1]),
+            )
+        return Reply(
+            question, result, patient_in(bare) + conditions[0] if conditions else context.topic
+        )
 
     def _same_again(self, text: str, context: Context) -> str:
         """Read 那高血压呢 or 孕妇呢 as the last question with that subject or patient."""
@@ -113,4 +135,7 @@ class Conversation:
 def _same_outcome(first: Result, second: Result) -> bool:
     if first.decision == "abstain" or second.decision == "abstain":
         return first.decision == second.decision
-    return first.candidates[0].entry.id == second.candidates[0].entry.id and _RANK[first.decision] <= _RANK[second.decision]
+    return (
+        first.candidates[0].entry.id == second.candidates[0].entry.id
+        and _RANK[first.decision] <= _RANK[second.decision]
+    )

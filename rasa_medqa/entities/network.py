@@ -12,7 +12,9 @@ _WIDTH = 128
 layers = tf.keras.layers
 
 
-def log_likelihood(scores: tf.Tensor, tags: tf.Tensor, real: tf.Tensor, transitions: tf.Tensor) -> tf.Tensor:
+def log_likelihood(
+    scores: tf.Tensor, tags: tf.Tensor, real: tf.Tensor, transitions: tf.Tensor
+) -> tf.Tensor:
     """Return the log probability of each row's tags. Paths come from tag 0 and return to it."""
     lengths = tf.cast(tf.reduce_sum(real, [1, 2]), tf.int32)
     chosen = tf.one_hot(tags, transitions.shape[0]) * real

@@ -33,5 +33,7 @@ class Tagger:
             for index, row in zip(batch, scores, strict=True):
                 text = sentences[index].text
                 path = viterbi(row[: len(rows[index])], transitions + self._grammar)
-                found[index] = [s for s in to_spans(path, self.types) if text[s.start : s.end].strip()]
+                found[index] = [
+                    s for s in to_spans(path, self.types) if text[s.start : s.end].strip()
+                ]
         return found

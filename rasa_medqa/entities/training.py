@@ -44,7 +44,9 @@ class EntityOptions:
 class EntityTrainer:
     """One network in training."""
 
-    def __init__(self, types: Sequence[str], base: StoredNetwork | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, types: Sequence[str], base: StoredNetwork | None = None, seed: int = 0
+    ) -> None:
         tf.keras.utils.set_random_seed(seed)
         known: list[str] = base.description["types"] if base else []
         self.types = known + sorted(set(types) - set(known))
@@ -67,9 +69,15 @@ class EntityTrainer:
     def _loss(self, text: tf.Tensor, tags: tf.Tensor) -> tf.Tensor:
         scores, transitions = self.network(text, training=True)
         real = mask_of(text)
-        return -10 * tf.reduce_sum(log_likelihood(scores, tags, real, transitions)) / tf.reduce_sum(real)
+        return (
+            -10
+            * tf.reduce_sum(log_likelihood(scores, tags, real, transitions))
+            / tf.reduce_sum(real)
+        )
 
-    def _pieces(self, sentence: Sentence, spans: Sequence[Span]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _pieces(
+        self, sentence: Sentence, spans: Sequence[Span]
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Cut long text after punctuation: short rows train several times faster."""
         rows = self.alphabet.encode(sentence)
         tags = to_tags(len(rows), spans, self.types)
@@ -98,14 +106,18 @@ class EntityTrainer:
         export(self.network, SIGNATURE, folder, description)
 
 
-def _with_base_knowledge(examples: Sequence[Example], tokenizer: Tokenizer, complete: bool) -> list[Example]:
+def _with_base_knowledge(
+    examples: Sequence[Example], tokenizer: Tokenizer, complete: bool
+) -> list[Example]:
     """Add what the base finds where the examples are silent, and text for it to rehearse on."""
     base = Tagger(pretrained.ENTITIES)
     marked = {span.type for _, spans in examples for span in spans}
     settled = marked if complete else set()
     filled: list[Example] = [
         (sentence, [*spans, *(span for span in found if span.type not in settled)])
-        for (sentence, spans), found in zip(examples, base.tag([s for s, _ in examples]), strict=True)
+        for (sentence, spans), found in zip(
+            examples, base.tag([s for s, _ in examples]), strict=True
+        )
     ]
     # Rehearsal must not contradict the designer about a word that they have marked.
     taught = {s.text[span.start : span.end] for s, spans in examples for span in spans}
@@ -113,11 +125,15 @@ def _with_base_knowledge(examples: Sequence[Example], tokenizer: Tokenizer, comp
     sentences = list(map(tokenizer, lines))
     rehearsal: list[Example] = list(zip(sentences, base.tag(sentences), strict=True))
     if marked - set(base.types):
-        rehearsal = [(s, spans) for s, spans in rehearsal if not any(word in s.text for word in taught)]
+        rehearsal = [
+            (s, spans) for s, spans in rehearsal if not any(word in s.text for word in taught)
+        ]
     return filled * min(_MOST_REPEATS, math.ceil(300 / len(filled))) + rehearsal
 
 
-def train_entities(examples: Sequence[Example], tokenizer: Tokenizer, folder: Path, options: EntityOptions) -> None:
+def train_entities(
+    examples: Sequence[Example], tokenizer: Tokenizer, folder: Path, options: EntityOptions
+) -> None:
     """Train a tagger for the examples' types, and for the base's if it starts from that."""
     types = {span.type for _, spans in examples for span in spans}
     if not types:

@@ -67,11 +67,17 @@ def read_cases(path: Path, store: Store) -> list[Case]:
         if len(query) > LONGEST_QUESTION:
             raise row.error(f"the question may have {LONGEST_QUESTION} characters")
         if entry_id and not store.get(entry_id):
-            by_question = by_question or {squeeze(entry.question): entry.id for entry in store.entries()}
+            by_question = by_question or {
+                squeeze(entry.question): entry.id for entry in store.entries()
+            }
             if squeeze(entry_id) not in by_question:
-                raise row.error(f"the knowledge base has no entry with the id or question {entry_id!r}")
+                raise row.error(
+                    f"the knowledge base has no entry with the id or question {entry_id!r}"
+                )
             entry_id = by_question[squeeze(entry_id)]
-        cases.append(Case(query, entry_id, bool(entry_id) and (not row.text("same") or row.flag("same"))))
+        cases.append(
+            Case(query, entry_id, bool(entry_id) and (not row.text("same") or row.flag("same")))
+        )
     return some(cases, path)
 
 
@@ -102,7 +108,12 @@ def report(trials: Sequence[Trial]) -> Report:
     if off_topic := [trial for trial in trials if not trial.case.entry_id]:
         figures["off_topic_answered"] = share(t.result.decision == "answer" for t in off_topic)
     predictions = [
-        {"query": t.case.query, "id": t.case.entry_id, "same": t.case.same, "decision": t.result.decision}
+        {
+            "query": t.case.query,
+            "id": t.case.entry_id,
+            "same": t.case.same,
+            "decision": t.result.decision,
+        }
         | {"predicted": t.ids[:3], "confidence": t.confidence}
         for t in trials
     ]
@@ -121,12 +132,20 @@ class OperatingPoint:
 
 def operating_point(trials: Sequence[Trial], threshold: float) -> OperatingPoint:
     """Count what the bot would do at a threshold."""
-    given = [t for t in trials if t.right is not None and t.confidence >= threshold and not t.result.candidates[0].guards]
+    given = [
+        t
+        for t in trials
+        if t.right is not None and t.confidence >= threshold and not t.result.candidates[0].guards
+    ]
     right = sum(bool(trial.right) for trial in given)
-    return OperatingPoint(threshold, len(given), len(given) - right, right / (sum(t.case.same for t in trials) or 1))
+    return OperatingPoint(
+        threshold, len(given), len(given) - right, right / (sum(t.case.same for t in trials) or 1)
+    )
 
 
 def fit_threshold(trials: Sequence[Trial], wrong_rate: float) -> OperatingPoint | None:
     """Return the lowest threshold at which no more than `wrong_rate` of the answers are wrong."""
-    points = (operating_point(trials, step / 200) for step in range(int(200 * LOWEST_THRESHOLD), 200))
+    points = (
+        operating_point(trials, step / 200) for step in range(int(200 * LOWEST_THRESHOLD), 200)
+    )
     return next((p for p in points if p.answers and p.wrong <= wrong_rate * p.answers), None)

@@ -18,7 +18,9 @@ class Check:
     is_worse: bool
 
 
-def compare(live: Sequence[Trial], live_threshold: float, new: Sequence[Trial], new_threshold: float) -> list[Check]:
+def compare(
+    live: Sequence[Trial], live_threshold: float, new: Sequence[Trial], new_threshold: float
+) -> list[Check]:
     """Compare right entries ranked first, right answers given, and wrong answers given."""
     old, now = operating_point(live, live_threshold), operating_point(new, new_threshold)
     first = [sum(bool(trial.right) for trial in trials) for trials in (live, new)]

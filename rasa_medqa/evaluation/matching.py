@@ -34,17 +34,28 @@ def evaluate_matcher(matcher: Matcher, tokenizer: Tokenizer, path: Path) -> Repo
 def _question_pairs(matcher: Matcher, tokenizer: Tokenizer, pairs: list[Pair]) -> Report:
     logits = pair_logits(matcher, tokenizer, pairs)
     guesses, truth = logits > 0, np.array([pair.same for pair in pairs])
-    figures = {"accuracy": share(guesses == truth), **f_score(int((guesses & truth).sum()), int(guesses.sum()), int(truth.sum()))}
+    figures = {
+        "accuracy": share(guesses == truth),
+        **f_score(int((guesses & truth).sum()), int(guesses.sum()), int(truth.sum())),
+    }
     return Report(
         figures,
         [
-            {"a": pair.a, "b": pair.b, "same": pair.same, "predicted": bool(logit > 0), "score": float(logit)}
+            {
+                "a": pair.a,
+                "b": pair.b,
+                "same": pair.same,
+                "predicted": bool(logit > 0),
+                "score": float(logit),
+            }
             for pair, logit in zip(pairs, logits, strict=True)
         ],
     )
 
 
-def _given_candidates(matcher: Matcher, tokenizer: Tokenizer, rows: list[Row], answers_file: Path) -> Report:
+def _given_candidates(
+    matcher: Matcher, tokenizer: Tokenizer, rows: list[Row], answers_file: Path
+) -> Report:
     stored = read_table(answers_file, {"id": (), "answer": ("text",)}, ["id", "answer"])
     answers = {row.text("id", required=True): row.text("answer", required=True) for row in stored}
     numbers = {answer_id: number for number, answer_id in enumerate(answers)}
@@ -59,11 +70,17 @@ def _given_candidates(matcher: Matcher, tokenizer: Tokenizer, rows: list[Row], a
 
 
 def _selection(
-    matcher: Matcher, tokenizer: Tokenizer, questions: list[str], answers: list[str], candidates: list[list[int]]
+    matcher: Matcher,
+    tokenizer: Tokenizer,
+    questions: list[str],
+    answers: list[str],
+    candidates: list[list[int]],
 ) -> Report:
     """The right answer is each list's first; a tie counts against it."""
     weight = matcher.description["bm25_weight"]
-    blends = [a + weight * b for a, b in answer_scores(matcher, tokenizer, questions, answers, candidates)]
+    blends = [
+        a + weight * b for a, b in answer_scores(matcher, tokenizer, questions, answers, candidates)
+    ]
     ahead = [int((scores[1:] >= scores[0]).sum()) for scores in blends]
     figures = {
         "top1": share(count == 0 for count in ahead),
@@ -73,7 +90,13 @@ def _selection(
     return Report(
         figures,
         [
-            {"question": question, "rank": count + 1, "predicted": answers[chosen[int(scores.argmax())]]}
-            for question, count, chosen, scores in zip(questions, ahead, candidates, blends, strict=True)
+            {
+                "question": question,
+                "rank": count + 1,
+                "predicted": answers[chosen[int(scores.argmax())]],
+            }
+            for question, count, chosen, scores in zip(
+                questions, ahead, candidates, blends, strict=True
+            )
         ],
     )

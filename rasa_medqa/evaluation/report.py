@@ -28,7 +28,11 @@ def share(outcomes: Iterable[object]) -> float:
 
 def f_score(right: int, found: int, wanted: int) -> dict[str, float]:
     """Return F1, precision and recall."""
-    return {"f1": 2 * right / (found + wanted or 1), "precision": right / (found or 1), "recall": right / (wanted or 1)}
+    return {
+        "f1": 2 * right / (found + wanted or 1),
+        "precision": right / (found or 1),
+        "recall": right / (wanted or 1),
+    }
 
 
 def some(rows: Iterable[T], path: Path) -> list[T]:

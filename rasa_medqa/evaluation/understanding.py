@@ -55,7 +55,10 @@ def evaluate_entities(tagger: Tagger, tokenizer: Tokenizer, path: Path) -> Repor
     return Report(
         f_score(right, sum(map(len, found)), sum(len(set(gold)) for _, gold in rows)),
         [
-            {"text": text, "entities": [{"start": s.start, "end": s.end, "entity": s.type} for s in spans]}
+            {
+                "text": text,
+                "entities": [{"start": s.start, "end": s.end, "entity": s.type} for s in spans],
+            }
             for (text, _), spans in zip(rows, found, strict=True)
         ],
     )
@@ -68,19 +71,30 @@ def evaluate_linking(lexicon: Lexicon, path: Path) -> Report:
     pass the default threshold, and `precision` the share of those that are right.
     """
     mentions: list[tuple[str, str]] = []
-    for row in read_table(path, {"name": ("term",), "aliases": (), "text": (), "entities": ()}, ["name", "aliases"]):
+    for row in read_table(
+        path, {"name": ("term",), "aliases": (), "text": (), "entities": ()}, ["name", "aliases"]
+    ):
         if "entities" in row.values:
             mentions += [(term.aliases[0], term.name) for term in linked_mentions(row)]
         else:
             name = row.text("name", required=True)
             # An alias that is itself a standard name has no one right link.
-            named = {a for a in row.items("aliases") if (t := lexicon.get(a)) and normalise(t.name) == normalise(a)}
+            named = {
+                a
+                for a in row.items("aliases")
+                if (t := lexicon.get(a)) and normalise(t.name) == normalise(a)
+            }
             mentions += [(alias, name) for alias in row.items("aliases") if alias not in named]
     linker = Linker(lexicon)
     distinct = dict.fromkeys(mention for mention, _ in some(mentions, path))
-    links = {mention: linker.candidates(mention)[:5] for mention in track(distinct, "Linking", len(distinct))}
+    links = {
+        mention: linker.candidates(mention)[:5]
+        for mention in track(distinct, "Linking", len(distinct))
+    }
     names = {mention: [link.term.name for link in found] for mention, found in links.items()}
-    sure = {mention for mention, found in links.items() if found and found[0].score >= DEFAULT_THRESHOLD}
+    sure = {
+        mention for mention, found in links.items() if found and found[0].score >= DEFAULT_THRESHOLD
+    }
     top1 = share(names[mention][:1] == [name] for mention, name in mentions)
     figures = {
         "top1": top1,
@@ -94,7 +108,12 @@ def evaluate_linking(lexicon: Lexicon, path: Path) -> Report:
     return Report(
         figures,
         [
-            {"mention": m, "value": name, "predicted": names[m], "score": links[m][0].score if links[m] else 0.0}
+            {
+                "mention": m,
+                "value": name,
+                "predicted": names[m],
+                "score": links[m][0].score if links[m] else 0.0,
+            }
             for m, name in mentions
         ],
     )
@@ -108,16 +127,23 @@ def evaluate_negation(path: Path) -> Report:
             text, spans = marked_spans(row)
             denied = denials(normalise(text), spans)
             predictions += [
-                {"text": text, "start": span.start, "status": entity["status"], "negated": span in denied}
+                {
+                    "text": text,
+                    "start": span.start,
+                    "status": entity["status"],
+                    "negated": span in denied,
+                }
                 for span, entity in zip(spans, row.values["entities"], strict=True)
                 if entity.get("status") in ("absent", "present")
             ]
     absent = [p["negated"] for p in some(predictions, path) if p["status"] == "absent"]
-    return Report(f_score(sum(absent), sum(p["negated"] for p in predictions), len(absent)), predictions)
+    return Report(
+        f_score(sum(absent), sum(p["negated"] for p in predictions), len(absent)), predictions
+    )
 
 
 def evaluate_triage(triage: Triage, path: Path) -> Report:
-    """Rows without a label count as harmless. `caught` is an alarm; `warned` includes `possible`."""
+    """Unlabelled rows count as harmless. `caught` is an alarm; `warned` includes `possible`."""
     predictions = []
     rows = some(read_table(path, {"text": ("文本",), "expect": ("label", "期望")}, ["text"]), path)
     for row in track(rows, "Assessing", len(rows)):

@@ -28,7 +28,9 @@ class Database:
                 )
             if found == 0:
                 connection.execute("PRAGMA journal_mode = WAL")
-                connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {version}; COMMIT;")
+                connection.executescript(
+                    f"BEGIN; {schema} PRAGMA user_version = {version}; COMMIT;"
+                )
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:

@@ -63,6 +63,8 @@ def _decode(sample: bytes, encoding: str) -> str | None:
 
 def _everyday_share(text: str) -> float:
     """Text read in the wrong Chinese encoding is full of rare characters."""
-    letters = [char for char in normalise(text[:5000]) if not char.isascii() and char not in "。、“”"]
+    letters = [
+        char for char in normalise(text[:5000]) if not char.isascii() and char not in "。、“”"
+    ]
     common = sum(b"\xb0" <= char.encode("gb2312", "ignore")[:1] <= b"\xd7" for char in letters)
     return common / len(letters) if letters else 1.0

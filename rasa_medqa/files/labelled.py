@@ -33,7 +33,9 @@ def marked_spans(row: Row) -> tuple[str, list[Span]]:
                     raise row.error(f"the entity from {start} to {end} is not inside the text")
                 spans.append(Span(start, end, kind))
             case _:
-                raise row.error("each entity needs the numbers 'start' and 'end', and its type as 'entity'")
+                raise row.error(
+                    "each entity needs the numbers 'start' and 'end', and its type as 'entity'"
+                )
     return text, spans
 
 

@@ -143,10 +143,14 @@ def _find_header(
     return next(fitting, None)
 
 
-def _records(place: str, grid: Iterator[Sequence[object]], at: int, columns: Columns) -> Iterator[Row]:
+def _records(
+    place: str, grid: Iterator[Sequence[object]], at: int, columns: Columns
+) -> Iterator[Row]:
     header = next(islice(grid, at, None))
     positions = _positions(header, columns)
-    others = tuple(str(name) for i, name in enumerate(header) if name and i not in positions.values())
+    others = tuple(
+        str(name) for i, name in enumerate(header) if name and i not in positions.values()
+    )
     for number, cells in enumerate(grid, at + 2):
         if cells == header or not any(str(cell).strip() for cell in cells):
             continue

@@ -43,7 +43,9 @@ class IntentNetwork(tf.keras.Model):
         self.text_matrix = _MatrixBranch() if matrix else None
         self.pos_table = layers.Embedding(features.POS_COUNT, 16, "random_normal") if pos else None
         self.pos_matrix = _MatrixBranch() if pos else None
-        self.pos_convolution = layers.Conv1D(32, 3, padding="same", activation="relu") if pos else None
+        self.pos_convolution = (
+            layers.Conv1D(32, 3, padding="same", activation="relu") if pos else None
+        )
         self.hidden = layers.Dense(_WIDTH, "relu")
         self.logits = layers.Dense(classes)
         self(tf.ones([1, 2, features.WORD_POS + 1], tf.int32))
@@ -61,6 +63,9 @@ class IntentNetwork(tf.keras.Model):
         if self.pos_table and self.pos_matrix and self.pos_convolution:
             words = mask_of(text[:, :, features.WORD_POS :])
             tags = self.pos_table(text[:, :, features.WORD_POS]) * words
-            pooled += [self.pos_matrix(tags, words), tf.reduce_max(self.pos_convolution(tags) * words, 1)]
+            pooled += [
+                self.pos_matrix(tags, words),
+                tf.reduce_max(self.pos_convolution(tags) * words, 1),
+            ]
         hidden = self.hidden(self.dropout(tf.concat(pooled, -1), training=training))
         return self.logits(self.dropout(hidden, training=training))

@@ -73,7 +73,9 @@ class IntentTrainer:
         logits = self.network(text, training=True)
         return tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(targets, logits))
 
-    def fit(self, sentences: Sequence[Sentence], targets: np.ndarray, epochs: int, rate: float) -> None:
+    def fit(
+        self, sentences: Sequence[Sentence], targets: np.ndarray, epochs: int, rate: float
+    ) -> None:
         """Train on from the present weights."""
         augmenter = Augmenter(sentences)
         plain = [encode(self.alphabet, sentence) for sentence in sentences]
@@ -98,17 +100,23 @@ class IntentTrainer:
             logits[batch] = self.network(pad([rows[i] for i in batch]))
 
         def surprise(temperature: float) -> float:
-            return float(-log_softmax(logits / temperature, 1)[np.arange(len(rows)), classes].mean())
+            return float(
+                -log_softmax(logits / temperature, 1)[np.arange(len(rows)), classes].mean()
+            )
 
         return float(minimize_scalar(surprise, bounds=(0.4, 4), method="bounded").x)
 
     def save(self, folder: Path, temperature: float) -> None:
         """Write the model."""
         description = {"kind": KIND, "labels": self.labels, "temperature": temperature}
-        export(self.network, SIGNATURE, folder, {**description, "characters": self.alphabet.characters})
+        export(
+            self.network, SIGNATURE, folder, {**description, "characters": self.alphabet.characters}
+        )
 
 
-def train_intents(examples: Sequence[tuple[Sentence, str]], folder: Path, options: IntentOptions) -> None:
+def train_intents(
+    examples: Sequence[tuple[Sentence, str]], folder: Path, options: IntentOptions
+) -> None:
     """Train on nine tenths, calibrate on the rest, then take the rest in too."""
     counts = Counter(label for _, label in examples)
     if len(counts) < 2:
@@ -129,6 +137,8 @@ def train_intents(examples: Sequence[tuple[Sentence, str]], folder: Path, option
     temperature = 1.0
     if len(held):
         temperature = trainer.temperature([sentences[i] for i in held], classes[held])
-        again = np.concatenate([np.tile(held, 3), np.random.default_rng(0).permutation(kept)[: 6 * len(held)]])
+        again = np.concatenate(
+            [np.tile(held, 3), np.random.default_rng(0).permutation(kept)[: 6 * len(held)]]
+        )
         trainer.fit([sentences[i] for i in again], targets[again], 2, rate / 4)
     trainer.save(folder, temperature)

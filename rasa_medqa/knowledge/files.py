@@ -30,10 +30,18 @@ COLUMNS = {
 
 
 def _entry(row: Row) -> Entry:
-    texts = {name: row.text(name, required=name in ("question", "answer")) for name in COLUMNS if name != "alternatives"}
+    texts = {
+        name: row.text(name, required=name in ("question", "answer"))
+        for name in COLUMNS
+        if name != "alternatives"
+    }
     alternatives = tuple(text for text in row.items("alternatives") if text != texts["question"])
     for name, length, most in (
-        ("the question", max(map(len, (texts["question"], *alternatives))), limits.LONGEST_QUESTION),
+        (
+            "the question",
+            max(map(len, (texts["question"], *alternatives))),
+            limits.LONGEST_QUESTION,
+        ),
         ("the answer", len(texts["answer"]), limits.LONGEST_ANSWER),
         ("the id", len(texts["id"]), limits.LONGEST_ID),
     ):
@@ -93,7 +101,11 @@ def write_entries(path: Path, entries: Iterable[Entry]) -> None:
     with replacing(path) as draft:
         if is_json_lines(path):
             with draft.open("w", encoding="utf-8") as file:
-                file.writelines(json.dumps(asdict(entry), ensure_ascii=False) + "\n" for entry in entries)
+                file.writelines(
+                    json.dumps(asdict(entry), ensure_ascii=False) + "\n" for entry in entries
+                )
         else:
             records = ({**asdict(e), "alternatives": join_items(e.alternatives)} for e in entries)
-            write_csv(draft, list(COLUMNS), ([record[name] for name in COLUMNS] for record in records))
+            write_csv(
+                draft, list(COLUMNS), ([record[name] for name in COLUMNS] for record in records)
+            )

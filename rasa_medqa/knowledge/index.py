@@ -49,7 +49,10 @@ class SearchIndex:
         try:
             state = read_versioned(self._folder / "state.json", _STATE_FORMAT)
             if state["name"] != self._name or not self._index:
-                self._index, self._name = tantivy.Index.open(str(self._folder / state["name"])), state["name"]
+                self._index, self._name = (
+                    tantivy.Index.open(str(self._folder / state["name"])),
+                    state["name"],
+                )
             self._index.reload()
             self.generation = state["generation"] if state["recipe"] == self._recipe else -1
         except (MedqaError, ValueError, KeyError, OSError):
@@ -68,7 +71,9 @@ class SearchIndex:
                 writer.delete_documents_by_term("id", entry_id)
             if wordings:
                 fields = analysis.analyse(self._tokenizer, wordings)
-                writer.add_document(tantivy.Document(id=entry_id, **{f: " ".join(t) for f, t in fields.items()}))
+                writer.add_document(
+                    tantivy.Document(id=entry_id, **{f: " ".join(t) for f, t in fields.items()})
+                )
         writer.commit()
         writer.wait_merging_threads()
         state = {"name": name, "generation": generation, "recipe": self._recipe}
@@ -90,4 +95,6 @@ class SearchIndex:
             return []
         searcher = self._index.searcher()
         found = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False)
-        return [(str(searcher.doc(address).get_first("id")), score) for score, address in found.hits]
+        return [
+            (str(searcher.doc(address).get_first("id")), score) for score, address in found.hits
+        ]

@@ -36,8 +36,8 @@ CREATE TABLE identity AS SELECT hex(randomblob(8)) AS id;
 _FIELDS = [field.name for field in fields(Entry)]
 _SELECT = f"SELECT {', '.join(_FIELDS)} FROM entries"
 _UPSERT = (
-    f"INSERT INTO entries VALUES ({', '.join('?' * (len(_FIELDS) + 1))}) ON CONFLICT (id) DO UPDATE SET "
-    + ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS[1:], "digest"))
+    f"INSERT INTO entries VALUES ({', '.join('?' * (len(_FIELDS) + 1))}) ON CONFLICT (id) DO "
+    "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS[1:], "digest"))
 )
 _TOUCH = "INSERT OR REPLACE INTO changes (id) VALUES (?)"
 
@@ -71,7 +71,12 @@ class LocalStore:
         self._catch_up(wait=True)
 
     def merge(
-        self, entries: Iterable[Entry], origin: str, *, overwrite: bool = False, complete: bool = False
+        self,
+        entries: Iterable[Entry],
+        origin: str,
+        *,
+        overwrite: bool = False,
+        complete: bool = False,
     ) -> MergeReport:
         """Take in an origin's entries; see `Store.merge`."""
         report, offered = MergeReport(), set()
@@ -79,23 +84,37 @@ class LocalStore:
             for entry in entries:
                 digest = entry.digest
                 stored = _first(connection, "SELECT digest FROM entries WHERE id = ?", entry.id)
-                last = _first(connection, "SELECT digest FROM offers WHERE id = ? AND origin = ?", entry.id, origin)
+                last = _first(
+                    connection,
+                    "SELECT digest FROM offers WHERE id = ? AND origin = ?",
+                    entry.id,
+                    origin,
+                )
                 outcome = merge_outcome(digest, stored, last, overwrite)
                 report.count(outcome, entry.id)
                 if outcome in ("added", "changed"):
-                    row = [json.dumps(v, ensure_ascii=False) if isinstance(v, tuple) else v for v in astuple(entry)]
+                    row = [
+                        json.dumps(v, ensure_ascii=False) if isinstance(v, tuple) else v
+                        for v in astuple(entry)
+                    ]
                     connection.execute(_UPSERT, (*row, digest))
                     connection.execute(_TOUCH, (entry.id,))
                 if outcome != "conflict" and digest != last:
-                    connection.execute("INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", (origin, entry.id, digest))
+                    connection.execute(
+                        "INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", (origin, entry.id, digest)
+                    )
                 if complete:
                     offered.add(entry.id)
             if complete:
                 self._withdraw(connection, origin, offered, report)
         return report
 
-    def _withdraw(self, connection: sqlite3.Connection, origin: str, offered: set[str], report: MergeReport) -> None:
-        earlier = connection.execute("SELECT id, digest FROM offers WHERE origin = ?", (origin,)).fetchall()
+    def _withdraw(
+        self, connection: sqlite3.Connection, origin: str, offered: set[str], report: MergeReport
+    ) -> None:
+        earlier = connection.execute(
+            "SELECT id, digest FROM offers WHERE origin = ?", (origin,)
+        ).fetchall()
         for entry_id, digest in earlier:
             if entry_id in offered:
                 continue
@@ -147,28 +166,38 @@ class LocalStore:
 
     @staticmethod
     def _generation(connection: sqlite3.Connection) -> int:
-        return int(connection.execute("SELECT coalesce(max(generation), 0) FROM changes").fetchone()[0])
+        return int(
+            connection.execute("SELECT coalesce(max(generation), 0) FROM changes").fetchone()[0]
+        )
 
     def _catch_up(self, *, wait: bool) -> None:
         """Bring the index level with SQLite. A reader leaves that to a writer who is at it."""
         with self._refreshing:
             self._index.refresh()
         try:
-            with self._index_lock.acquire(-1 if wait else 0), self._database.connect() as connection:
+            with (
+                self._index_lock.acquire(-1 if wait else 0),
+                self._database.connect() as connection,
+            ):
                 self._index.refresh()
                 connection.execute("BEGIN")  # One snapshot for the number and the rows.
                 latest, indexed = self._generation(connection), self._index.generation
                 if latest != indexed:
                     afresh = not 0 < indexed < latest
-                    self._index.write(self._changes(connection, 0 if afresh else indexed), latest, afresh=afresh)
+                    self._index.write(
+                        self._changes(connection, 0 if afresh else indexed), latest, afresh=afresh
+                    )
         except Timeout:
             pass
 
     @staticmethod
     def _changes(connection: sqlite3.Connection, after: int) -> Iterator[Change]:
-        (total,) = connection.execute("SELECT count(*) FROM changes WHERE generation > ?", (after,)).fetchone()
+        (total,) = connection.execute(
+            "SELECT count(*) FROM changes WHERE generation > ?", (after,)
+        ).fetchone()
         rows = connection.execute(
-            "SELECT id, question, alternatives FROM changes LEFT JOIN entries USING (id) WHERE generation > ?",
+            "SELECT id, question, alternatives FROM changes LEFT JOIN entries USING (id) WHERE "
+            "generation > ?",
             (after,),
         )
         for entry_id, question, alternatives in track(rows, "Indexing", total):

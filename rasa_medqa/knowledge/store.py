@@ -1,4 +1,4 @@
-"""What every knowledge store offers, and the rule that keeps editors from overwriting each other."""
+"""What every knowledge store offers, and the rule that stops editors overwriting each other."""
 
 from __future__ import annotations
 
@@ -37,7 +37,9 @@ class MergeReport:
             setattr(self, outcome, getattr(self, outcome) + 1)
 
 
-def merge_outcome(offered: str, stored: str | None, last_offered: str | None, overwrite: bool) -> Outcome:
+def merge_outcome(
+    offered: str, stored: str | None, last_offered: str | None, overwrite: bool
+) -> Outcome:
     """Decide by three digests: the origin's now, the store's, and the origin's last time.
 
     An origin changes an entry only if it has edited it and nobody else has since.
@@ -53,7 +55,12 @@ class Store(Protocol):
     """Holds entries and recalls them. Every change is whole or not made at all."""
 
     def merge(
-        self, entries: Iterable[Entry], origin: str, *, overwrite: bool = False, complete: bool = False
+        self,
+        entries: Iterable[Entry],
+        origin: str,
+        *,
+        overwrite: bool = False,
+        complete: bool = False,
     ) -> MergeReport:
         """Take in an origin's entries by `merge_outcome`.
 

@@ -45,7 +45,9 @@ def export(
         with replacing(folder / name) as draft:
             draft.write_bytes(content)
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    write_versioned(folder / DESCRIPTION, FORMAT, {"sha256": digests, "borrowed": borrowed, **description})
+    write_versioned(
+        folder / DESCRIPTION, FORMAT, {"sha256": digests, "borrowed": borrowed, **description}
+    )
 
 
 def _borrow(graph: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> dict[str, str]:

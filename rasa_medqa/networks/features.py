@@ -43,7 +43,15 @@ class Alphabet:
         """Return one row of features a character; empty text reads as one space."""
         text = sentence.text[:longest] or " "
         rows = [
-            [self._ids.get(char) or _hash(char, UNKNOWN_BUCKETS), _hash(text[i : i + 2]), 0, 0, 0, 0, 0]
+            [
+                self._ids.get(char) or _hash(char, UNKNOWN_BUCKETS),
+                _hash(text[i : i + 2]),
+                0,
+                0,
+                0,
+                0,
+                0,
+            ]
             for i, char in enumerate(text)
         ]
         for number, token in enumerate(sentence.tokens[: len(text)]):

@@ -77,7 +77,9 @@ class Fitter:
         # Batch size and text length vary; the number of features does not.
         shapes = [[None] * min(array.ndim, 2) + list(array.shape[2:]) for array in batch]
         signature = [tf.TensorSpec(s, array.dtype) for s, array in zip(shapes, batch, strict=True)]
-        compiled: Callable[..., None] = tf.function(step, input_signature=signature, autograph=False)
+        compiled: Callable[..., None] = tf.function(
+            step, input_signature=signature, autograph=False
+        )
         return compiled
 
     def _state(self) -> list[tf.Variable]:
@@ -87,7 +89,9 @@ class Fitter:
         return [*self._variables, *self._optimizer.variables()]
 
     def _save(self, path: Path, epochs_done: int) -> None:
-        state = {f"{n:04}": np.asarray(variable.numpy()) for n, variable in enumerate(self._state())}
+        state = {
+            f"{n:04}": np.asarray(variable.numpy()) for n, variable in enumerate(self._state())
+        }
         with replacing(path) as draft:
             safetensors.numpy.save_file({**state, "epochs": np.array([epochs_done])}, draft)
 

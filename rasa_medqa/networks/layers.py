@@ -41,17 +41,23 @@ class Embedder(Layer):
     def __init__(self, columns: Collection[int]) -> None:
         super().__init__()
         table = safetensors.numpy.load_file(pretrained.CHARACTERS / WEIGHTS)["table"]
-        unknown = np.random.default_rng(0).normal(0, 0.2, (features.UNKNOWN_BUCKETS, _CHARACTER_WIDTH))
+        unknown = np.random.default_rng(0).normal(
+            0, 0.2, (features.UNKNOWN_BUCKETS, _CHARACTER_WIDTH)
+        )
         self.characters = tf.Variable(np.concatenate([unknown, table]), dtype=tf.float32)
         self.columns = tuple(sorted(columns))
         self.tables = [
-            tf.Variable(tf.random.normal(_SHAPES[c], stddev=0.3 if c >= features.BOUNDARY else 0.01))
+            tf.Variable(
+                tf.random.normal(_SHAPES[c], stddev=0.3 if c >= features.BOUNDARY else 0.01)
+            )
             for c in self.columns
         ]
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
         parts = [tf.gather(self.characters, inputs[:, :, features.CHARACTER])]
-        parts += [tf.gather(t, inputs[:, :, c]) for c, t in zip(self.columns, self.tables, strict=True)]
+        parts += [
+            tf.gather(t, inputs[:, :, c]) for c, t in zip(self.columns, self.tables, strict=True)
+        ]
         if training:
             # Whole features go missing, as they do for a new word or under another lexicon.
             shape = [tf.shape(inputs)[0], tf.shape(inputs)[1], 1]

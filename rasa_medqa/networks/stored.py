@@ -72,5 +72,7 @@ class Runner:
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def __call__(self, *batches: np.ndarray) -> list[np.ndarray]:
-        outputs: list[np.ndarray] = self._session.run(None, dict(zip(self._inputs, batches, strict=True)))
+        outputs: list[np.ndarray] = self._session.run(
+            None, dict(zip(self._inputs, batches, strict=True))
+        )
         return outputs

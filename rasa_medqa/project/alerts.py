@@ -18,7 +18,13 @@ def send_alert(webhook: str, event: str, sender: str, channel: str, text: str) -
     """POST the alert in the background, if the operator has named a webhook."""
     if webhook:
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        alert = {"event": event, "sender": sender, "channel": channel, "text": text[:_LONGEST_TEXT], "time": now}
+        alert = {
+            "event": event,
+            "sender": sender,
+            "channel": channel,
+            "text": text[:_LONGEST_TEXT],
+            "time": now,
+        }
         threading.Thread(target=_post, args=(webhook, json.dumps(alert).encode())).start()
 
 
@@ -30,6 +36,11 @@ def _post(webhook: str, body: bytes) -> None:
             urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS).close()
         except (OSError, ValueError, HTTPException) as error:
             # Only the kind of error: the address often holds a secret.
-            logger.warning("The alert webhook failed (%s), attempt %d of %d.", type(error).__name__, attempt + 1, _ATTEMPTS)
+            logger.warning(
+                "The alert webhook failed (%s), attempt %d of %d.",
+                type(error).__name__,
+                attempt + 1,
+                _ATTEMPTS,
+            )
         else:
             return

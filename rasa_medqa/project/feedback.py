@@ -34,4 +34,6 @@ class Feedback:
     def totals(self) -> dict[str, int]:
         """Return how often each verdict was given."""
         with self._database.connect() as connection:
-            return dict(connection.execute("SELECT verdict, count(*) FROM feedback GROUP BY verdict"))
+            return dict(
+                connection.execute("SELECT verdict, count(*) FROM feedback GROUP BY verdict")
+            )

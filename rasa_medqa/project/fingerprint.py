@@ -18,7 +18,9 @@ def _digest(paths: Iterable[Path]) -> str:
     digest = hashlib.sha256()
     for path in paths:
         if path.is_file():
-            digest.update(path.name.encode("utf-8", "replace") + hashlib.sha256(path.read_bytes()).digest())
+            digest.update(
+                path.name.encode("utf-8", "replace") + hashlib.sha256(path.read_bytes()).digest()
+            )
     return digest.hexdigest()
 
 
@@ -26,8 +28,15 @@ def _digest(paths: Iterable[Path]) -> str:
 def package_fingerprint() -> str:
     """Cover this package's version, and the code and weights that training depends on."""
     package = Path(__file__).parents[1]
-    code = [p for part in ("text", "terms", "networks", "intent", "entities") for p in sorted((package / part).glob("*.py"))]
-    models = [folder / "model.json" for folder in (pretrained.INTENT, pretrained.ENTITIES, pretrained.TRIAGE)]
+    code = [
+        p
+        for part in ("text", "terms", "networks", "intent", "entities")
+        for p in sorted((package / part).glob("*.py"))
+    ]
+    models = [
+        folder / "model.json"
+        for folder in (pretrained.INTENT, pretrained.ENTITIES, pretrained.TRIAGE)
+    ]
     return version("rasa-medqa") + _digest(code + models)
 
 
@@ -35,11 +44,19 @@ def bot_fingerprint(project: Project) -> str:
     """Cover every file that `rasa train` reads. Answers are not among them."""
     config = project.root / "config.yml"
     pipeline = read_yaml(config).get("pipeline")
-    steps = [step for step in pipeline if isinstance(step, dict)] if isinstance(pipeline, list) else []
-    named = [project.root / str(step[key]) for step in steps for key in ("lexicon", "red_flags") if step.get(key)]
+    steps = (
+        [step for step in pipeline if isinstance(step, dict)] if isinstance(pipeline, list) else []
+    )
+    named = [
+        project.root / str(step[key])
+        for step in steps
+        for key in ("lexicon", "red_flags")
+        if step.get(key)
+    ]
     data = [
         path
         for path in sorted((project.root / "data").rglob("*"))
-        if path.suffix in (".yml", ".yaml", ".json", ".txt") or path.name in ("lexicon.csv", "red_flags.csv")
+        if path.suffix in (".yml", ".yaml", ".json", ".txt")
+        or path.name in ("lexicon.csv", "red_flags.csv")
     ]
     return package_fingerprint() + _digest([config, project.root / "domain.yml", *named, *data])

@@ -75,4 +75,5 @@ class Project:
         if resolved == self.faq.resolve():
             return FAQ_ORIGIN
         # Relative where it can be, so that the project may move.
-        return f"file:{(resolved.relative_to(root) if resolved.is_relative_to(root) else resolved).as_posix()}"
+        shortest = resolved.relative_to(root) if resolved.is_relative_to(root) else resolved
+        return f"file:{shortest.as_posix()}"

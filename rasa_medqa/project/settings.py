@@ -30,7 +30,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise MedqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        raise MedqaError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem or error}.") from None
+        raise MedqaError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem or error}."
+        ) from None
     if not isinstance(content or {}, dict):
         raise MedqaError(f"{path} should hold names with values.")
     return dict(content or {})
@@ -42,9 +44,13 @@ def read_settings(path: Path) -> Settings:
     names = [field.name for field in fields(Settings)]
     if not isinstance(given, dict) or not set(given) <= set(names):
         raise MedqaError(f"{path}: `medqa` takes only {' and '.join(names)}.")
-    settings = Settings(**{name: os.path.expandvars(str(v)) for name, v in given.items() if v is not None})
+    settings = Settings(
+        **{name: os.path.expandvars(str(v)) for name, v in given.items() if v is not None}
+    )
     if settings.device not in DEVICES:
         raise MedqaError(f"{path}: device should be one of {', '.join(DEVICES)}.")
-    if settings.alert_webhook and not re.fullmatch(r"https?://[^\s$/]+(?:/\S*)?", settings.alert_webhook):
+    if settings.alert_webhook and not re.fullmatch(
+        r"https?://[^\s$/]+(?:/\S*)?", settings.alert_webhook
+    ):
         raise MedqaError(f"{path}: alert_webhook should be an http or https address.")
     return settings

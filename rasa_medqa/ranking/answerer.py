@@ -40,14 +40,22 @@ class Result:
 class Answerer:
     """The whole path from a question to a decision. Threads may share one."""
 
-    def __init__(self, store: Store, tokenizer: Tokenizer, matcher: Matcher, thresholds: Thresholds | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        tokenizer: Tokenizer,
+        matcher: Matcher,
+        thresholds: Thresholds | None = None,
+    ) -> None:
         self.store, self.tokenizer, self.thresholds = store, tokenizer, thresholds or Thresholds()
         self.reranker = Reranker(matcher, tokenizer)
 
     def ask(self, text: str, aspect: str = "") -> Result:
         """Answer a question. `aspect` is what its intent asks for, such as `diet`."""
         if len(text) > LONGEST_QUESTION:
-            raise MedqaError(f"The question has {len(text)} characters, and may have {LONGEST_QUESTION}.")
+            raise MedqaError(
+                f"The question has {len(text)} characters, and may have {LONGEST_QUESTION}."
+            )
         asked = read(self.tokenizer, text)
         hits = self.store.search(asked.sentence.text if asked.denied else text, RECALLED)
         if asked.denied:
@@ -56,9 +64,21 @@ class Answerer:
             hits += [Hit(entry, 0.0) for entry in islice(self.store.entries(), MOST_SUGGESTIONS)]
         distinct = {hit.entry.id: hit for hit in reversed(hits)}
         candidates = self.reranker.rerank(asked, list(distinct.values())[::-1], aspect)
-        worth = {c.entry.question: c for c in reversed(candidates) if c.confidence >= self.thresholds.suggest}
-        suggestions = sorted(worth.values(), key=lambda c: -c.confidence)[:MOST_SUGGESTIONS] if asked.letters else []
+        worth = {
+            c.entry.question: c
+            for c in reversed(candidates)
+            if c.confidence >= self.thresholds.suggest
+        }
+        suggestions = (
+            sorted(worth.values(), key=lambda c: -c.confidence)[:MOST_SUGGESTIONS]
+            if asked.letters
+            else []
+        )
         decision: Decision = "suggest" if suggestions else "abstain"
-        if suggestions and not candidates[0].guards and candidates[0].confidence >= self.thresholds.answer:
+        if (
+            suggestions
+            and not candidates[0].guards
+            and candidates[0].confidence >= self.thresholds.answer
+        ):
             decision = "answer"
         return Result(decision, candidates, suggestions, asked)

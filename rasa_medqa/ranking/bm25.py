@@ -20,7 +20,9 @@ class Bm25:
         having = np.bincount(counts.indices)
         rarity = np.log1p((len(texts) - having + 0.5) / (having + 0.5))
         damping = np.repeat(_K1 * (1 - _B + _B * lengths / lengths.mean()), np.diff(counts.indptr))
-        counts.data = (counts.data / (counts.data + damping) * rarity[counts.indices]).astype(np.float32)
+        counts.data = (counts.data / (counts.data + damping) * rarity[counts.indices]).astype(
+            np.float32
+        )
         self._weights = counts.T.tocsr()
 
     def scores(self, queries: Sequence[str]) -> np.ndarray:
@@ -32,7 +34,9 @@ class Bm25:
         count = min(count, self._weights.shape[1])
         return np.concatenate(
             [
-                np.argpartition(-self.scores(queries[start : start + 256]), count - 1)[:, :count].copy()
+                np.argpartition(-self.scores(queries[start : start + 256]), count - 1)[
+                    :, :count
+                ].copy()
                 for start in range(0, len(queries), 256)
             ]
         )

@@ -23,9 +23,15 @@ def _mentions(reading: Reading, name: str) -> bool:
     return sum(char in text for char in name) >= max(2, 0.75 * len(name))
 
 
-def unmatched_subjects(asked: Reading, wordings: Sequence[Reading], best: Reading) -> tuple[set[str], set[str]]:
+def unmatched_subjects(
+    asked: Reading, wordings: Sequence[Reading], best: Reading
+) -> tuple[set[str], set[str]]:
     """Return the types of the terms that only the user names, and that only the entry does."""
-    ours = {kind for name, kind in asked.subjects.items() if not any(_mentions(w, name) for w in wordings)}
+    ours = {
+        kind
+        for name, kind in asked.subjects.items()
+        if not any(_mentions(w, name) for w in wordings)
+    }
     theirs = {
         kind
         for name, kind in best.subjects.items()
@@ -34,7 +40,9 @@ def unmatched_subjects(asked: Reading, wordings: Sequence[Reading], best: Readin
     return ours, theirs
 
 
-def differences(asked: Reading, aspects: frozenset[str], wordings: Sequence[Reading], best: Reading) -> tuple[str, ...]:
+def differences(
+    asked: Reading, aspects: frozenset[str], wordings: Sequence[Reading], best: Reading
+) -> tuple[str, ...]:
     """Name the guards that fire. `best` is the entry's wording that is nearest to the question."""
     if any(asked.letters == wording.letters for wording in wordings):
         return ()
@@ -43,14 +51,24 @@ def differences(asked: Reading, aspects: frozenset[str], wordings: Sequence[Read
     ours, theirs = unmatched_subjects(asked, wordings, best)
     offered = frozenset().union(*(wording.aspects for wording in wordings))
     # A nursing mother names her baby, and an answer for adults holds for the old.
-    patients = asked.patients - {"elderly"} - ({"child"} if asked.patients & covered - {"child"} else set())
+    patients = (
+        asked.patients
+        - {"elderly"}
+        - ({"child"} if asked.patients & covered - {"child"} else set())
+    )
     fired = {
         "patient": bool(patients - covered or (required and not required & asked.patients)),
         "subject": bool((ours and theirs) or (ours | theirs).intersection(_DECISIVE)),
         "aspect": bool(aspects and offered and not aspects & offered),
-        "denied": bool(asked.denied & set(best.subjects) - set(asked.subjects) or best.denied & set(asked.subjects) - set(best.subjects)),
+        "denied": bool(
+            asked.denied & set(best.subjects) - set(asked.subjects)
+            or best.denied & set(asked.subjects) - set(best.subjects)
+        ),
         "not_human": asked.not_human
         and not chinese.ANIMAL_CONTACT.search(asked.letters)
-        and not any(wording.not_human or chinese.ANIMAL_CONTACT.search(wording.letters) for wording in wordings),
+        and not any(
+            wording.not_human or chinese.ANIMAL_CONTACT.search(wording.letters)
+            for wording in wordings
+        ),
     }
     return tuple(name for name in NAMES if fired[name])

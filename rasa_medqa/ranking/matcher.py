@@ -20,7 +20,8 @@ _CPU_BATCH, _GPU_BATCH = 16, 512
 def canonical(sentence: Sentence) -> Sentence:
     """Write each term by its standard name, and drop the closing punctuation."""
     tokens = [
-        Token(normalise(t.term), 0, 0, t.pos, t.term, t.term_type) if t.term else t for t in sentence.tokens
+        Token(normalise(t.term), 0, 0, t.pos, t.term, t.term_type) if t.term else t
+        for t in sentence.tokens
     ]
     while len(tokens) > 1 and not any(map(str.isalnum, tokens[-1].text)):
         tokens.pop()

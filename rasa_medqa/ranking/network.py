@@ -58,7 +58,9 @@ class _Encoder(Layer):
         if self.design.position_weights:
             vectors *= 2 * _position_weights(real)
         for layer in self.stack:
-            vectors += layer(vectors) * real if self.design.encoder == "cnn" else 2 * layer(vectors, real)
+            vectors += (
+                layer(vectors) * real if self.design.encoder == "cnn" else 2 * layer(vectors, real)
+            )
         centred = vectors - tf.reduce_mean(vectors, -1, keepdims=True)
         spread = tf.math.rsqrt(tf.reduce_mean(centred * centred, -1, keepdims=True) + 1e-5)
         return centred * spread * self.gain * real
@@ -71,23 +73,30 @@ class MatcherNetwork(tf.keras.Model):
         super().__init__()
         self.design = design
         self.encoders = [_Encoder(design) for _ in range(1 if design.shared else 2)]
-        self.bilinear = tf.Variable(tf.eye(_WIDTH) * (0.08 if design.interaction == "alignment" else 0.01))
+        self.bilinear = tf.Variable(
+            tf.eye(_WIDTH) * (0.08 if design.interaction == "alignment" else 0.01)
+        )
         if design.interaction == "alignment":
             self.compare = layers.Dense(_WIDTH, "relu")
             self.gather = layers.Conv1D(_WIDTH // 2, 3, padding="same", activation="relu")
         self.dropout = layers.Dropout(0.2)
         if design.output == "mlp":
             self.hidden = layers.Dense(_WIDTH, "relu")
-        self.heads = layers.Dense(2, kernel_initializer="ones" if design.output == "cosine" else "glorot_uniform")
+        self.heads = layers.Dense(
+            2, kernel_initializer="ones" if design.output == "cosine" else "glorot_uniform"
+        )
         text = tf.ones([1, 2, _COLUMNS], tf.int32)
         self(text, text, tf.zeros([1]))
 
-    def _flags(self, question: tf.Tensor, candidate: tf.Tensor, is_answer: tf.Tensor) -> list[tf.Tensor]:
+    def _flags(
+        self, question: tf.Tensor, candidate: tf.Tensor, is_answer: tf.Tensor
+    ) -> list[tf.Tensor]:
         """Hard attention: does this character, bigram, or word or its synonym occur opposite?"""
         real = mask_of(question), mask_of(candidate)
         both = tf.matmul(real[0], real[1], transpose_b=True) * float(self.design.match_features)
         equal = [
-            tf.cast(question[:, :, c][:, :, None] == candidate[:, :, c][:, None, :], tf.float32) * both
+            tf.cast(question[:, :, c][:, :, None] == candidate[:, :, c][:, None, :], tf.float32)
+            * both
             for c in _MATCHED
         ]
         kind = is_answer[:, None, None]
@@ -95,14 +104,20 @@ class MatcherNetwork(tf.keras.Model):
         theirs = [tf.reduce_max(e, 1)[..., None] for e in equal] + [real[1] * 0, real[1] * kind]
         return [2 * tf.concat(side, -1) for side in (ours, theirs)]
 
-    def _compared(self, own: tf.Tensor, aligned: tf.Tensor, flags: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
+    def _compared(
+        self, own: tf.Tensor, aligned: tf.Tensor, flags: tf.Tensor, real: tf.Tensor
+    ) -> tf.Tensor:
         compared = self.compare(tf.concat([own, own - aligned, own * aligned, flags], -1)) * real
         vectors = tf.concat([compared, self.gather(compared) * real], -1)
         mean = tf.reduce_sum(vectors, 1) / tf.reduce_sum(real, 1)
         return tf.concat([tf.reduce_max(vectors, 1), mean], -1)
 
     def call(
-        self, question: tf.Tensor, candidate: tf.Tensor, is_answer: tf.Tensor, training: bool = False
+        self,
+        question: tf.Tensor,
+        candidate: tf.Tensor,
+        is_answer: tf.Tensor,
+        training: bool = False,
     ) -> tuple[tf.Tensor, tf.Tensor]:
         flags = self._flags(question, candidate, is_answer)
         q = self.encoders[0](question, flags[0], training=training)
@@ -120,7 +135,10 @@ class MatcherNetwork(tf.keras.Model):
             c_peaks = tf.reduce_max(tf.tanh(flipped) + (q_row - 1) * 2, 2)[:, None]
             left, right = (_softmax(q_peaks, q_row) @ q)[:, 0], (_softmax(c_peaks, c_row) @ c)[:, 0]
         else:
-            left, right = tf.reduce_max(q + (q_real - 1) * 1e4, 1), tf.reduce_max(c + (c_real - 1) * 1e4, 1)
+            left, right = (
+                tf.reduce_max(q + (q_real - 1) * 1e4, 1),
+                tf.reduce_max(c + (c_real - 1) * 1e4, 1),
+            )
         if self.design.output == "mlp":
             joined = tf.concat([left + right, tf.abs(left - right), left * right], -1)
             summary = self.hidden(self.dropout(joined, training=training))

@@ -19,7 +19,7 @@ from .reading import Reading, read
 from .signals import overlap, wording_signals
 
 _MOST_WORDINGS = 4
-_FINALISTS = 5
+FINALISTS = 5
 _SHORTEST_TELLING_ANSWER = 15
 _VERBATIM = 0.995
 # What is left of the confidence when a guard fires.
@@ -40,7 +40,9 @@ class Candidate:
 
 def confidence(candidate: Candidate, weights: Mapping[str, float]) -> float:
     """Weigh the evidence. A signal that a model has no weight for counts for nothing."""
-    logit = weights.get("bias", 0.0) + sum(weights.get(n, 0.0) * v for n, v in candidate.signals.items())
+    logit = weights.get("bias", 0.0) + sum(
+        weights.get(n, 0.0) * v for n, v in candidate.signals.items()
+    )
     probability = 1 / (1 + math.exp(-logit))
     if candidate.verbatim:
         return _VERBATIM + (1 - _VERBATIM) * probability
@@ -63,7 +65,9 @@ class Reranker:
         return reading, self.matcher.encode(reading.sentence)
 
     def _prepare_answer(self, answer: str) -> np.ndarray:
-        return self.matcher.encode(canonical(self._tokenizer(answer[:LONGEST_ANSWER])), is_answer=True)
+        return self.matcher.encode(
+            canonical(self._tokenizer(answer[:LONGEST_ANSWER])), is_answer=True
+        )
 
     def rerank(self, asked: Reading, hits: Sequence[Hit], aspect: str = "") -> list[Candidate]:
         """Return the hits as candidates, best first. `aspect` is what the intent says is asked."""
@@ -72,35 +76,56 @@ class Reranker:
         question = self.matcher.encode(asked.sentence)
         top = max(hit.score for hit in hits) or 1.0
         nearest = {
-            hit.entry.id: sorted(hit.entry.wordings, key=lambda w: (self._stored(w)[0].letters != asked.letters, -overlap(asked, self._stored(w)[0])))
+            hit.entry.id: sorted(
+                hit.entry.wordings,
+                key=lambda w: (
+                    self._stored(w)[0].letters != asked.letters,
+                    -overlap(asked, self._stored(w)[0]),
+                ),
+            )
             for hit in hits
         }
         rows = [self._stored(nearest[hit.entry.id][0])[1] for hit in hits]
         quick = self.matcher.logits([question] * len(rows), rows, members=1)
         candidates = [
-            self._candidate(asked, aspect, hit.entry, hit.score / top, {nearest[hit.entry.id][0]: logit})
+            self._candidate(
+                asked, aspect, hit.entry, hit.score / top, {nearest[hit.entry.id][0]: logit}
+            )
             for hit, logit in zip(hits, quick, strict=True)
         ]
         candidates.sort(key=lambda candidate: -candidate.confidence)
-        finalists = candidates[:_FINALISTS]
-        texts = list(dict.fromkeys(w for c in finalists for w in nearest[c.entry.id][:_MOST_WORDINGS]))
-        logits = self.matcher.logits([question] * len(texts), [self._stored(text)[1] for text in texts])
+        finalists = candidates[:FINALISTS]
+        texts = list(
+            dict.fromkeys(w for c in finalists for w in nearest[c.entry.id][:_MOST_WORDINGS])
+        )
+        logits = self.matcher.logits(
+            [question] * len(texts), [self._stored(text)[1] for text in texts]
+        )
         by_text = dict(zip(texts, logits, strict=True))
         finalists = [
             self._candidate(
-                asked, aspect, c.entry, c.signals["bm25"], {w: by_text[w] for w in nearest[c.entry.id][:_MOST_WORDINGS]}
+                asked,
+                aspect,
+                c.entry,
+                c.signals["bm25"],
+                {w: by_text[w] for w in nearest[c.entry.id][:_MOST_WORDINGS]},
             )
             for c in finalists
         ]
         self._read_answers(question, finalists)
         finalists.sort(key=lambda candidate: -candidate.confidence)
-        for rest in candidates[_FINALISTS:]:
+        for rest in candidates[FINALISTS:]:
             rest.confidence = min(rest.confidence, finalists[-1].confidence)
-        return finalists + candidates[_FINALISTS:]
+        return finalists + candidates[FINALISTS:]
 
-    def _candidate(self, asked: Reading, aspect: str, entry: Entry, bm25: float, logits: Mapping[str, float]) -> Candidate:
+    def _candidate(
+        self, asked: Reading, aspect: str, entry: Entry, bm25: float, logits: Mapping[str, float]
+    ) -> Candidate:
         wording = max(logits, key=logits.__getitem__)
-        wordings, best = [self._stored(text)[0] for text in entry.wordings], self._stored(wording)[0]
+        wordings, best = (
+            [self._stored(text)[0] for text in entry.wordings],
+            self._stored(wording)[0],
+        )
         guards = differences(asked, asked.aspects, wordings, best)
         # The intent is a guess, so it weighs in but never forbids an answer.
         aspects = asked.aspects or frozenset([aspect])
@@ -109,7 +134,10 @@ class Reranker:
             "mean_wording": float(sum(logits.values()) / len(logits)),
             "answer": 0.0,
             "bm25": bm25,
-            **{name: float(v) for name, v in wording_signals(asked, wordings, best, aspects, guards).items()},
+            **{
+                name: float(v)
+                for name, v in wording_signals(asked, wordings, best, aspects, guards).items()
+            },
         }
         verbatim = any(asked.letters == other.letters for other in wordings)
         candidate = Candidate(entry, wording, signals, guards, verbatim)
@@ -125,13 +153,15 @@ class Reranker:
             candidate.confidence = confidence(candidate, self._weights)
 
     def attended_words(self, asked: Reading, candidate: Candidate) -> list[tuple[str, str, float]]:
-        """Return each word of the question, the wording's word that it attends to most, and how much."""
+        """Return each word asked, the stored word that it attends to most, and how much."""
         stored, rows = self._stored(candidate.wording)
         grid = self.matcher.attention(self.matcher.encode(asked.sentence), rows)
         links = []
         for ours in asked.sentence.tokens:
             if ours.end <= len(grid) and ours.text.isalnum() and stored.sentence.tokens:
                 share = grid[ours.start : ours.end].mean(0)
-                weight, word = max((float(share[t.start : t.end].sum()), t.text) for t in stored.sentence.tokens)
+                weight, word = max(
+                    (float(share[t.start : t.end].sum()), t.text) for t in stored.sentence.tokens
+                )
                 links.append((ours.text, word, weight))
         return links

@@ -51,14 +51,18 @@ class Sampler:
         for pair in asked:
             if pair.same:
                 self._meanings.merge(pair.a, pair.b)
-        self._paraphrases = {t: group for s in self._meanings.subsets() for group in [sorted(s)] for t in s}
+        self._paraphrases = {
+            t: group for s in self._meanings.subsets() for group in [sorted(s)] for t in s
+        }
         self._groups: dict[str, list[Pair]] = defaultdict(list)
         for pair in asked:
             self._groups[self._meanings[pair.a]].append(pair)
         self._terms: dict[str, list[Token]] = defaultdict(list)
         for token in {t.term: t for s in self._read.values() for t in s.tokens if t.term}.values():
             self._terms[token.term_type].append(token)
-        self._near_questions = self._mine([pair.a for pair in asked if pair.same], self._questions, 30)
+        self._near_questions = self._mine(
+            [pair.a for pair in asked if pair.same], self._questions, 30
+        )
         self._near_answers = self._mine([pair.a for pair in self._answered], self._answers, 60)
 
     def _mine(self, queries: list[str], texts: list[str], count: int) -> dict[str, list[str]]:
@@ -73,19 +77,27 @@ class Sampler:
         """Yield one epoch."""
         for pairs in self._groups.values():
             labelled_both_ways = any(not pair.same for pair in pairs)
-            samples = [_shorter_first(s) for p in pairs for s in self._vary(p, labelled_both_ways, draw)]
+            samples = [
+                _shorter_first(s) for p in pairs for s in self._vary(p, labelled_both_ways, draw)
+            ]
             samples.sort(key=lambda sample: len(sample[1].text) * draw.uniform(1, 1.2))
             for start in range(0, len(samples), _LARGEST_GROUP):
                 yield samples[start : start + _LARGEST_GROUP]
         for pair in self._answered:
-            pools = [self._answers, self._near_answers[pair.a], *[self._answers] * self._wrong_answers]
+            pools = [
+                self._answers,
+                self._near_answers[pair.a],
+                *[self._answers] * self._wrong_answers,
+            ]
             wrong = [draw.choice(pool) for pool in pools[: self._wrong_answers]]
             yield [(self._read[pair.a], self._read[b], b == pair.b, True) for b in (pair.b, *wrong)]
 
     def _paraphrase(self, text: str, draw: random.Random) -> str:
         # Long chains of "same" drift in meaning.
         others = self._paraphrases[text]
-        return draw.choice(others) if len(others) <= _LONGEST_CHAIN and draw.random() < 0.5 else text
+        return (
+            draw.choice(others) if len(others) <= _LONGEST_CHAIN and draw.random() < 0.5 else text
+        )
 
     def _vary(self, pair: Pair, has_negatives: bool, draw: random.Random) -> Iterator[Sample]:
         first, second = self._paraphrase(pair.a, draw), self._paraphrase(pair.b, draw)
@@ -101,13 +113,17 @@ class Sampler:
             yield a, _swapped(draw.choice((a, b)), subject.term, other), False, False
         yield a, b, pair.same, False
         if pair.same and draw.random() < (0.3 if has_negatives else 0.9):
-            near = draw.choice(self._near_questions[pair.a] if draw.random() < 0.85 else self._questions)
+            near = draw.choice(
+                self._near_questions[pair.a] if draw.random() < 0.85 else self._questions
+            )
             if self._differs(pair.a, near):
                 yield self._read[first], self._read[near], False, False
 
     def _differs(self, question: str, near: str) -> bool:
-        """An unlabelled neighbour may be a paraphrase; other subjects or other words make it safe."""
+        """An unlabelled neighbour may be a paraphrase, unless its subjects or words differ."""
         if self._meanings.connected(question, near):
             return False
         a, b = self._read[question], self._read[near]
-        return _subjects(a) != _subjects(b) or len(set(a.text) & set(b.text)) < 0.4 * len(set(a.text + b.text))
+        return _subjects(a) != _subjects(b) or len(set(a.text) & set(b.text)) < 0.4 * len(
+            set(a.text + b.text)
+        )

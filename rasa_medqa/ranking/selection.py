@@ -19,13 +19,20 @@ _BM25_WEIGHTS = (0, 0.5, 1, 1.5, 2, 3, 4, 6)
 
 def pair_logits(matcher: Matcher, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> np.ndarray:
     """Return the log odds that the two questions of each pair mean the same."""
-    a, b = ([matcher.encode(canonical(tokenizer(text))) for text in side] for side in ([p.a for p in pairs], [p.b for p in pairs]))
+    a, b = (
+        [matcher.encode(canonical(tokenizer(text))) for text in side]
+        for side in ([p.a for p in pairs], [p.b for p in pairs])
+    )
     ordered = [sorted(both, key=len) for both in zip(a, b, strict=True)]
     return matcher.logits([both[0] for both in ordered], [both[1] for both in ordered])
 
 
 def answer_scores(
-    matcher: Matcher, tokenizer: Tokenizer, questions: Sequence[str], answers: Sequence[str], candidates: Sequence[Sequence[int]]
+    matcher: Matcher,
+    tokenizer: Tokenizer,
+    questions: Sequence[str],
+    answers: Sequence[str],
+    candidates: Sequence[Sequence[int]],
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Return each question's logits and BM25 scores for its candidates, which index `answers`."""
     read = [canonical(tokenizer(answer)) for answer in answers]
@@ -34,7 +41,9 @@ def answer_scores(
     scores = []
     for text, chosen in track(zip(questions, candidates, strict=True), "Scoring", len(questions)):
         question = canonical(tokenizer(text))
-        logits = matcher.logits([matcher.encode(question)] * len(chosen), [rows[i] for i in chosen], is_answer=True)
+        logits = matcher.logits(
+            [matcher.encode(question)] * len(chosen), [rows[i] for i in chosen], is_answer=True
+        )
         overlap = index.scores([question.text])[0]
         # Scaled by the question's length, so that one weight suits short and long ones.
         scores.append((logits, overlap[list(chosen)] / np.sqrt(len(question.text) + 1)))
@@ -45,7 +54,12 @@ def own_and_rivals(pairs: Sequence[Pair], rivals: int) -> list[list[int]]:
     """Give each pair its own index and then those of some pairs with another answer."""
     generator = np.random.default_rng(0)
     return [
-        [own, *[i for i in generator.permutation(len(pairs))[: 2 * rivals] if pairs[i].b != pair.b][:rivals]]
+        [
+            own,
+            *[i for i in generator.permutation(len(pairs))[: 2 * rivals] if pairs[i].b != pair.b][
+                :rivals
+            ],
+        ]
         for own, pair in enumerate(pairs)
     ]
 
@@ -56,7 +70,12 @@ def fit_bm25_weight(matcher: Matcher, tokenizer: Tokenizer, held: Sequence[Pair]
     scores = answer_scores(matcher, tokenizer, *texts, own_and_rivals(held, _RIVALS))
 
     def smooth_reciprocal_rank(weight: float) -> float:
-        blends = [(logits + weight * overlap) / np.std(logits + weight * overlap + 1e-9) for logits, overlap in scores]
-        return float(np.mean([1 / (1 + np.sum(0.5 + 0.5 * np.tanh(2 * (b[1:] - b[0])))) for b in blends]))
+        blends = [
+            (logits + weight * overlap) / np.std(logits + weight * overlap + 1e-9)
+            for logits, overlap in scores
+        ]
+        return float(
+            np.mean([1 / (1 + np.sum(0.5 + 0.5 * np.tanh(2 * (b[1:] - b[0])))) for b in blends])
+        )
 
     return max(_BM25_WEIGHTS, key=smooth_reciprocal_rank)

@@ -25,7 +25,11 @@ def _missing(reading: Reading, text: str) -> list[float]:
 
 
 def wording_signals(
-    asked: Reading, wordings: Sequence[Reading], best: Reading, aspects: frozenset[str], guards: Sequence[str]
+    asked: Reading,
+    wordings: Sequence[Reading],
+    best: Reading,
+    aspects: frozenset[str],
+    guards: Sequence[str],
 ) -> dict[str, float]:
     """Compare a question with an entry's wordings by their words, terms and kind of question."""
     ours = _missing(asked, " ".join(wording.sentence.text for wording in wordings))
@@ -38,7 +42,9 @@ def wording_signals(
         "rarest_missed": max(ours),
         "wording_missed": sum(theirs) / (sum(best.word_weights.values()) or 1),
         "rarest_extra": max(theirs),
-        "term_shared": any(name in wording.subjects for wording in wordings for name in asked.subjects),
+        "term_shared": any(
+            name in wording.subjects for wording in wordings for name in asked.subjects
+        ),
         "term_missed": bool(only_ours),
         "term_extra": bool(only_theirs),
         "intent": any(aspects & wording.aspects for wording in wordings),

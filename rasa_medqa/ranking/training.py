@@ -49,8 +49,12 @@ class MatcherOptions:
     seed: int = 0
 
 
-def _batches(groups: list[list[Sample]], alphabet: Alphabet, generator: np.random.Generator) -> list[Batch]:
-    sides = np.array([[max(len(s[side].text) for s in group) for side in (0, 1)] for group in groups])
+def _batches(
+    groups: list[list[Sample]], alphabet: Alphabet, generator: np.random.Generator
+) -> list[Batch]:
+    sides = np.array(
+        [[max(len(s[side].text) for s in group) for side in (0, 1)] for group in groups]
+    )
     bands = (4 * np.log(sides[:, 1] + 1) + generator.random()).astype(int)
     batches: list[list[tuple[int, Sample]]] = [[]]
     for index in np.lexsort((sides[:, 0] * generator.uniform(1, 1.2, len(groups)), bands)):
@@ -60,7 +64,12 @@ def _batches(groups: list[list[Sample]], alphabet: Alphabet, generator: np.rando
     return [
         (
             pad([alphabet.encode(s[0], LONGEST_QUESTION) for _, s in batch]),
-            pad([alphabet.encode(s[1], LONGEST_ANSWER if s[3] else LONGEST_QUESTION) for _, s in batch]),
+            pad(
+                [
+                    alphabet.encode(s[1], LONGEST_ANSWER if s[3] else LONGEST_QUESTION)
+                    for _, s in batch
+                ]
+            ),
             np.array([s[3] for _, s in batch], np.float32),
             np.array([s[2] for _, s in batch], np.float32),
             np.array([group for group, _ in batch], np.int32),
@@ -69,7 +78,9 @@ def _batches(groups: list[list[Sample]], alphabet: Alphabet, generator: np.rando
     ]
 
 
-def train_member(sampler: Sampler, folder: Path, number: int, options: MatcherOptions, run: str) -> None:
+def train_member(
+    sampler: Sampler, folder: Path, number: int, options: MatcherOptions, run: str
+) -> None:
     """Train one network, unless this same run has finished it."""
     out = member_folder(folder, number)
     if (out / DESCRIPTION).exists() and read_description(out, MEMBER_KIND).get("run") == run:
@@ -81,12 +92,18 @@ def train_member(sampler: Sampler, folder: Path, number: int, options: MatcherOp
     if base:
         network.set_weights(stored_weights(base))
 
-    def loss(a: tf.Tensor, b: tf.Tensor, is_answer: tf.Tensor, same: tf.Tensor, group: tf.Tensor) -> tf.Tensor:
+    def loss(
+        a: tf.Tensor, b: tf.Tensor, is_answer: tf.Tensor, same: tf.Tensor, group: tf.Tensor
+    ) -> tf.Tensor:
         logits, _ = network(a, b, is_answer, training=True)
-        rivals = tf.cast(group[:, None] == group[None], tf.float32) * same[:, None] * (1 - same[None])
+        rivals = (
+            tf.cast(group[:, None] == group[None], tf.float32) * same[:, None] * (1 - same[None])
+        )
         hinge = tf.reduce_sum(rivals * tf.nn.relu(_MARGIN - logits[:, None] + logits[None]))
-        # The hinge orders candidates; cross-entropy makes the score mean the same for every question.
-        entropy = tf.nn.sigmoid_cross_entropy_with_logits(same * (1 - _SMOOTHING) + _SMOOTHING / 2, logits)
+        # The hinge orders candidates; cross-entropy gives the score one scale for all questions.
+        entropy = tf.nn.sigmoid_cross_entropy_with_logits(
+            same * (1 - _SMOOTHING) + _SMOOTHING / 2, logits
+        )
         return tf.reduce_mean(entropy) + 0.3 * hinge / (tf.reduce_sum(rivals) + 8)
 
     def epoch(generator: np.random.Generator) -> list[Batch]:
@@ -95,8 +112,12 @@ def train_member(sampler: Sampler, folder: Path, number: int, options: MatcherOp
 
     checkpoint = out / "unfinished" / f"{run}.safetensors"
     rate = 1e-3 if base else 2.5e-3
-    Fitter(network.trainable_variables, loss).fit(epoch, options.epochs, rate, f"Matcher {number + 1}", checkpoint)
-    export(network, SIGNATURE, out, {"kind": MEMBER_KIND, "architecture": asdict(design), "run": run})
+    Fitter(network.trainable_variables, loss).fit(
+        epoch, options.epochs, rate, f"Matcher {number + 1}", checkpoint
+    )
+    export(
+        network, SIGNATURE, out, {"kind": MEMBER_KIND, "architecture": asdict(design), "run": run}
+    )
     shutil.rmtree(checkpoint.parent)
 
 
@@ -112,7 +133,9 @@ def set_aside(pairs: Sequence[Pair]) -> tuple[list[Pair], list[Pair]]:
     return [pair for pair in pairs if pair not in unseen], held
 
 
-def describe(folder: Path, members: int, held: Sequence[Pair], tokenizer: Tokenizer, base: Path | None) -> None:
+def describe(
+    folder: Path, members: int, held: Sequence[Pair], tokenizer: Tokenizer, base: Path | None
+) -> None:
     """Write the bag's description, calibrated on the held pairs where they allow it."""
     inherited = read_description(base or pretrained.MATCHER, KIND)
     description: dict[str, Any] = {
@@ -126,15 +149,21 @@ def describe(folder: Path, members: int, held: Sequence[Pair], tokenizer: Tokeni
     matcher = Matcher(folder)
     asked = [pair for pair in held if not pair.is_answer]
     if len({pair.same for pair in asked}) == 2:
-        margins = pair_logits(matcher, tokenizer, asked) * [1 if pair.same else -1 for pair in asked]
-        best = minimize_scalar(lambda t: np.logaddexp(0, -margins / t).mean(), bounds=(0.5, 3), method="bounded")
+        margins = pair_logits(matcher, tokenizer, asked) * [
+            1 if pair.same else -1 for pair in asked
+        ]
+        best = minimize_scalar(
+            lambda t: np.logaddexp(0, -margins / t).mean(), bounds=(0.5, 3), method="bounded"
+        )
         description["temperature"] *= float(best.x)
     if answered := [pair for pair in held if pair.is_answer]:
         description["bm25_weight"] = fit_bm25_weight(matcher, tokenizer, answered)
     write_versioned(folder / DESCRIPTION, FORMAT, description)
 
 
-def train_matcher(pairs: Sequence[Pair], tokenizer: Tokenizer, folder: Path, options: MatcherOptions) -> None:
+def train_matcher(
+    pairs: Sequence[Pair], tokenizer: Tokenizer, folder: Path, options: MatcherOptions
+) -> None:
     """Train a matcher into `folder`. Called again after an interruption, it goes on."""
     if len({pair.a for pair in pairs}) < 2 or not any(pair.same for pair in pairs):
         raise MedqaError("Training needs at least two different questions, and a matching pair.")
@@ -145,7 +174,9 @@ def train_matcher(pairs: Sequence[Pair], tokenizer: Tokenizer, folder: Path, opt
     if options.base and options.base.resolve() == folder.resolve():
         raise MedqaError("Write the new model to another folder than the one that it starts from.")
     start = [(member_folder(options.base, 0) / DESCRIPTION).read_bytes()] if options.base else []
-    run = hashlib.sha256(repr((pairs, options, start, tokenizer.lexicon.fingerprint)).encode()).hexdigest()[:16]
+    run = hashlib.sha256(
+        repr((pairs, options, start, tokenizer.lexicon.fingerprint)).encode()
+    ).hexdigest()[:16]
     # Without its description, a half-trained folder cannot be taken for a model.
     (folder / DESCRIPTION).unlink(missing_ok=True)
     kept, held = set_aside(pairs)

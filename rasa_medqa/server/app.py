@@ -39,13 +39,21 @@ def create_app(project: Project, bot: Bot) -> Sanic:
     app.ctx.agent = bot.agent
     credentials = project.root / "credentials.yml"
     with plain_errors():
-        channels = create_http_input_channels(None, str(credentials) if credentials.exists() else None)
+        channels = create_http_input_channels(
+            None, str(credentials) if credentials.exists() else None
+        )
     # The web chat talks to the REST webhook, so that one is always there.
-    channel.register([RestChannel(), *(c for c in channels if c.name() != "rest")], app, "/webhooks/")
+    channel.register(
+        [RestChannel(), *(c for c in channels if c.name() != "rest")], app, "/webhooks/"
+    )
 
     async def page(request: Request) -> HTTPResponse:
         name, kind = _PAGES[request.path]
-        return response.raw((_WEB / name).read_bytes(), headers=dict(_HEADERS), content_type=f"{kind}; charset=utf-8")
+        return response.raw(
+            (_WEB / name).read_bytes(),
+            headers=dict(_HEADERS),
+            content_type=f"{kind}; charset=utf-8",
+        )
 
     for route, (name, _) in _PAGES.items():
         app.add_route(page, route, name=name.replace(".", "_"), strict_slashes=True)

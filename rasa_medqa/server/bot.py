@@ -31,7 +31,7 @@ class Bot:
 
 
 async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
-    """Load a model and warm it up. Unlike Rasa's `load_agent`, this fails if the model is unsound."""
+    """Load a model and warm it up. Unlike Rasa's own, this fails on an unsound model."""
     import structlog
     from rasa.core.agent import Agent
     from rasa.core.brokers.broker import EventBroker
@@ -47,7 +47,11 @@ async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
         logger_factory=structlog.stdlib.LoggerFactory(),
     )
     with plain_errors():
-        endpoints = AvailableEndpoints.read_endpoints(str(endpoints_file)) if endpoints_file and endpoints_file.exists() else AvailableEndpoints()
+        endpoints = (
+            AvailableEndpoints.read_endpoints(str(endpoints_file))
+            if endpoints_file and endpoints_file.exists()
+            else AvailableEndpoints()
+        )
         broker = await EventBroker.create(endpoints.event_broker)
         agent = Agent(
             generator=endpoints.nlg,
@@ -74,5 +78,7 @@ async def running_bot(project: Project) -> AsyncIterator[Bot]:
                 await asyncio.sleep(0.05)
             from rasa.utils.endpoints import EndpointConfig
 
-            agent.processor.action_endpoint = EndpointConfig(f"http://127.0.0.1:{port_file.read_text()}/webhook")
+            agent.processor.action_endpoint = EndpointConfig(
+                f"http://127.0.0.1:{port_file.read_text()}/webhook"
+            )
             yield Bot(agent, process)

@@ -16,10 +16,14 @@ from .bot import running_bot
 def claim_port(host: str, port: int) -> socket.socket:
     """Listen at once, so that a busy port is reported before minutes of training."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
-        raise MedqaError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port.") from None
+        raise MedqaError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port."
+        ) from None
 
 
 def serve(project: Project, host: str, port: int, announce: Callable[[str], None]) -> None:
@@ -37,7 +41,9 @@ async def _serve(project: Project, host: str, port: int, announce: Callable[[str
 
         app = create_app(project, bot)
         listener = claim_port(host, port)
-        server = await app.create_server(sock=listener, return_asyncio_server=True, access_log=False)
+        server = await app.create_server(
+            sock=listener, return_asyncio_server=True, access_log=False
+        )
         await server.startup()
         await server.before_start()
         await server.after_start()

@@ -23,7 +23,11 @@ def main(target: str) -> None:
 
     with plain_errors(), contextlib.redirect_stdout(io.StringIO()) as said:
         result = rasa.api.train(
-            "domain.yml", "config.yml", "data", output=str(model.parent), fixed_model_name="unfinished"
+            "domain.yml",
+            "config.yml",
+            "data",
+            output=str(model.parent),
+            fixed_model_name="unfinished",
         )
     if not result.model:
         raise MedqaError(said.getvalue().strip() or "Rasa trained no model.")

@@ -31,7 +31,9 @@ _GROUPS = [
         "甲(?=[型肝流类]) 乙(?=[型肝流类脑]) 丙(?=[型肝类]) 丁(?=[型肝]) 戊(?=[型肝])",
     )
 ]
-_CODE = re.compile(r"(?:\d+|[一二三四五]|[ivⅰ-ⅴ]+|[a-z])(?=[型期级度价])|(?<=维生素)[a-z]\d*|(?<=维)[a-z]\d*|\d+")
+_CODE = re.compile(
+    r"(?:\d+|[一二三四五]|[ivⅰ-ⅴ]+|[a-z])(?=[型期级度价])|(?<=维生素)[a-z]\d*|(?<=维)[a-z]\d*|\d+"
+)
 _SAME_CODE = {
     spelling: str(number)
     for number, spellings in enumerate(("一 i ⅰ", "二 ii ⅱ", "三 iii ⅲ", "四 iv ⅳ", "五 v ⅴ"), 1)

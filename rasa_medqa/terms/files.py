@@ -80,7 +80,9 @@ def add_terms(source: Path, offered: Iterable[Term], target: Path) -> Added:
                 added.aliases += 1
     _check_nothing_is_lost(source)
     with replacing(target) as draft:
-        write_csv(draft, list(_COLUMNS), ((n, kind, join_items(a)) for n, (kind, a) in rows.items()))
+        write_csv(
+            draft, list(_COLUMNS), ((n, kind, join_items(a)) for n, (kind, a) in rows.items())
+        )
     return added
 
 

@@ -32,7 +32,10 @@ class Link:
 
 def likeness(rows: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
     """Return each candidate's log odds against "no match"."""
-    return np.asarray(np.maximum(rows @ weights["kernel"] + weights["bias"], 0) @ weights["head"] + weights["shift"])
+    return np.asarray(
+        np.maximum(rows @ weights["kernel"] + weights["bias"], 0) @ weights["head"]
+        + weights["shift"]
+    )
 
 
 class Linker:
@@ -42,7 +45,9 @@ class Linker:
         self._lexicon = lexicon
         stored = read_description(pretrained.LINKER, "linker")["weights"]
         self._weights = {name: np.array(values) for name, values in stored.items()}
-        self._by_sound = {by_sound(spelling): spelling for spelling in reversed(lexicon.by_spelling)}
+        self._by_sound = {
+            by_sound(spelling): spelling for spelling in reversed(lexicon.by_spelling)
+        }
 
     @cached_property
     def _index(self) -> SimilarityIndex:
@@ -66,7 +71,9 @@ class Linker:
 
     def link(self, mention: str, threshold: float = DEFAULT_THRESHOLD) -> Link | None:
         """Return the likeliest term, or None for no match."""
-        return next((link for link in self.candidates(mention)[:1] if link.score >= threshold), None)
+        return next(
+            (link for link in self.candidates(mention)[:1] if link.score >= threshold), None
+        )
 
 
 def _is_slip(mention: str, spelling: str) -> bool:

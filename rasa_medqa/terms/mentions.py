@@ -16,7 +16,6 @@ from .tokenizer import Tokenizer
 _INTERCHANGEABLE = {"disease", "symptom"}
 
 
-
 @dataclass(frozen=True)
 class Mention:
     """An entity, its term if it has one, and whether the text denies it."""
@@ -41,22 +40,39 @@ class MentionFinder:
     """Finds, links and negates the entities of a text."""
 
     def __init__(self, lexicon: Lexicon, threshold: float) -> None:
-        self._tokenizer, self._linker, self._threshold = Tokenizer(lexicon), Linker(lexicon), threshold
+        self._tokenizer, self._linker, self._threshold = (
+            Tokenizer(lexicon),
+            Linker(lexicon),
+            threshold,
+        )
         self._types = {term.type for term in lexicon.terms}
         self._linker.candidates("warm up")
 
-    def find(self, text: str, tagged: Collection[Span], fixed: Collection[Span] = ()) -> list[Mention]:
+    def find(
+        self, text: str, tagged: Collection[Span], fixed: Collection[Span] = ()
+    ) -> list[Mention]:
         """Return the mentions in order. `fixed` spans stay as they are, whatever overlaps them."""
         sentence = self._tokenizer(text)
         matches = {Span(t.start, t.end, t.term_type): t.term for t in sentence.tokens if t.term}
         medical = self._types | _INTERCHANGEABLE
-        kept = [*fixed, *(s for s in tagged if s.type not in medical or not _gives_way(s, list(matches)))]
-        links: dict[Span, Link | None] = {span: self._link(sentence.text[span.start : span.end], span.type) for span in kept}
+        kept = [
+            *fixed,
+            *(s for s in tagged if s.type not in medical or not _gives_way(s, list(matches))),
+        ]
+        links: dict[Span, Link | None] = {
+            span: self._link(sentence.text[span.start : span.end], span.type) for span in kept
+        }
         for span, name in matches.items():
             if not any(map(span.overlaps, kept)):
                 # A word list gives no type, but the tagger may know one.
-                same = [s for s in tagged if span.type == UNTYPED and (s.start, s.end) == (span.start, span.end)]
-                links[same[0] if same else span] = self._linker.link(sentence.text[span.start : span.end]) or self._linker.link(name)
+                same = [
+                    s
+                    for s in tagged
+                    if span.type == UNTYPED and (s.start, s.end) == (span.start, span.end)
+                ]
+                links[same[0] if same else span] = self._linker.link(
+                    sentence.text[span.start : span.end]
+                ) or self._linker.link(name)
         denied = denials(sentence.text, links)
         return [Mention(span, links[span], span in denied) for span in sorted(links)]
 
@@ -64,6 +80,10 @@ class MentionFinder:
         if kind not in self._types and UNTYPED not in self._types:
             return None
         link = self._linker.link(mention, self._threshold)
-        if link and (link.score == 1 or link.term.type in (kind, UNTYPED) or {kind, link.term.type} == _INTERCHANGEABLE):
+        if link and (
+            link.score == 1
+            or link.term.type in (kind, UNTYPED)
+            or {kind, link.term.type} == _INTERCHANGEABLE
+        ):
             return link
         return None

@@ -54,8 +54,12 @@ class SimilarityIndex:
         self._matrix = self._weigher.fit_transform(self._spellings)
         self._profiles = normalize(self._by_term() @ self._matrix)
         rarity = self._weigher.idf_ / np.log(len(self._spellings) + 3)
-        self._rarity = {gram: rarity[i] for gram, i in self._weigher.vocabulary_.items() if len(gram) == 1}
-        self._meanings = normalize(np.array([self._weights(s) @ _vectors(s) for s in self._spellings]))
+        self._rarity = {
+            gram: rarity[i] for gram, i in self._weigher.vocabulary_.items() if len(gram) == 1
+        }
+        self._meanings = normalize(
+            np.array([self._weights(s) @ _vectors(s) for s in self._spellings])
+        )
 
     def _by_term(self) -> csr_matrix:
         count = len(self._owner)
@@ -77,10 +81,19 @@ class SimilarityIndex:
         for owner in list(owners)[:_TERMS]:
             own = self._spellings_of[owner]
             nearest = sorted(own, key=lambda i: -nearness[i])[:_SPELLINGS_EACH]
-            if contrast(mention, self._spellings[own[0]]) or contrast(mention, self._spellings[nearest[0]]):
+            if contrast(mention, self._spellings[own[0]]) or contrast(
+                mention, self._spellings[nearest[0]]
+            ):
                 continue
             compared = np.array(
-                [[overlap[i], meaning[i], *self._compare(mention, weights, vectors, self._spellings[i])] for i in nearest]
+                [
+                    [
+                        overlap[i],
+                        meaning[i],
+                        *self._compare(mention, weights, vectors, self._spellings[i]),
+                    ]
+                    for i in nearest
+                ]
             )
             known = set().union(*(self._spellings[i] for i in own))
             whole = [
@@ -94,16 +107,27 @@ class SimilarityIndex:
             rows.append([*compared[0], *compared.max(0), *whole])
         return terms, np.array(rows, np.float32)
 
-    def _compare(self, mention: str, weights: np.ndarray, vectors: np.ndarray, spelling: str) -> list[float]:
+    def _compare(
+        self, mention: str, weights: np.ndarray, vectors: np.ndarray, spelling: str
+    ) -> list[float]:
         theirs = self._weights(spelling)
         equal = np.array(list(mention))[:, None] == np.array(list(spelling))
         alike = np.maximum(vectors @ _vectors(spelling).T, equal)
         common = LCSseq.similarity(mention, spelling)
         return [
-            *(weights @ alike.max(1), theirs @ alike.max(0), alike.max(1).min(), alike.max(0).min()),
+            *(
+                weights @ alike.max(1),
+                theirs @ alike.max(0),
+                alike.max(1).min(),
+                alike.max(0).min(),
+            ),
             *(weights @ equal.max(1), theirs @ equal.max(0), alike[-1, -1], alike[0, 0]),
             # An abbreviation is a subsequence of its name.
-            *(common == len(mention), common == len(spelling), common / max(len(mention), len(spelling))),
+            *(
+                common == len(mention),
+                common == len(spelling),
+                common / max(len(mention), len(spelling)),
+            ),
             Levenshtein.normalized_similarity(by_sound(mention), by_sound(spelling)),
             fuzz.partial_ratio(mention, spelling) / 100,
             min(Prefix.similarity(mention, spelling), 4) / 4,

@@ -61,7 +61,11 @@ class Tokenizer:
                     yield start, end, self.lexicon.by_spelling[words]
             elif start in edges and end in edges:
                 for spelling in spellings:
-                    if _is_misspelling(words, spelling, {edge - start for edge in range(start, end + 1) if edge in edges}):
+                    if _is_misspelling(
+                        words,
+                        spelling,
+                        {edge - start for edge in range(start, end + 1) if edge in edges},
+                    ):
                         yield start, end, self.lexicon.by_spelling[spelling]
                         break
 
@@ -80,7 +84,9 @@ def _is_accident(start: int, end: int, edges: set[int]) -> bool:
 
 def _is_misspelling(words: str, spelling: str, edges: set[int]) -> bool:
     """A wrong character stands alone; one that makes a real word was probably meant."""
-    wrong = [i for i, (ours, theirs) in enumerate(zip(words, spelling, strict=True)) if ours != theirs]
+    wrong = [
+        i for i, (ours, theirs) in enumerate(zip(words, spelling, strict=True)) if ours != theirs
+    ]
     return (
         len(words) >= _SHORTEST_MISSPELLING
         and len(wrong) <= max(1, len(words) // 2)

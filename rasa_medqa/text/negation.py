@@ -31,7 +31,9 @@ def denials(text: str, mentions: Iterable[Span]) -> dict[Span, tuple[int, int]]:
 def _denial(text: str, mention: Span) -> tuple[int, int] | None:
     before = chinese.CLAUSE_BREAK.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
     after = chinese.CLAUSE_BREAK.split(text[mention.end : mention.end + _REACH])[0]
-    if chinese.ASKS_BACK.match(after):
+    if chinese.UNDONE_AFTER.match(after) or chinese.RELIEF.fullmatch(
+        text, mention.start, mention.end
+    ):
         return None
     if cue := chinese.DENIED_BEFORE.search(before) or chinese.DENIED_LIST.search(before):
         start = mention.start - len(cue.group())

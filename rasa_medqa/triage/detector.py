@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rasa_medqa import pretrained
-from rasa_medqa.intent.classifier import Classifier
-from rasa_medqa.terms.lexicon import Lexicon
-from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text import chinese
 from rasa_medqa.text.normalise import normalise
 
+from .model import TriageModel
 from .rules import RedFlag
 
 SELF_HARM = "self_harm"
@@ -42,23 +40,27 @@ class Triage:
 
     def __init__(self, flags: Sequence[RedFlag], model: Path = pretrained.TRIAGE) -> None:
         self._flags = flags
-        self._model = Classifier(model)
-        # No lexicon, so that editing one cannot change who is sent to help.
-        self._tokenizer = Tokenizer(Lexicon())
+        self._model = TriageModel(model)
 
     def assess(self, text: str) -> Assessment:
         """Assess a message."""
         text = " ".join(normalise(both_ends(text)).replace("\n", "。").split())
         starts = range(0, max(1, len(text) - _WINDOW + _STRIDE), _STRIDE)
-        windows = [w for w in dict.fromkeys(text[s : s + _WINDOW] for s in starts) if any(map(str.isalnum, w))]
+        windows = [
+            w
+            for w in dict.fromkeys(text[s : s + _WINDOW] for s in starts)
+            if any(map(str.isalnum, w))
+        ]
         if not windows:
             return Assessment("none")
-        shares = self._model.probabilities(list(map(self._tokenizer, windows)))
+        shares = self._model.probabilities(windows)
         found = [
             self._judge(window, dict(zip(self._model.labels, row, strict=True)))
             for window, row in zip(windows, shares, strict=True)
         ]
-        return min(found, key=lambda one: ("crisis", "emergency", "possible", "none").index(one.level))
+        return min(
+            found, key=lambda one: ("crisis", "emergency", "possible", "none").index(one.level)
+        )
 
     def _judge(self, text: str, shares: dict[str, float]) -> Assessment:
         fired = {flag.level: flag.kind for flag in reversed(self._flags) if flag.fires(text)}

@@ -29,7 +29,9 @@ _MOST_GAPS = 3
 
 @cache
 def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    parts = ([re.escape(part) for part in normalise(phrase).split("*") if part] for phrase in phrases)
+    parts = (
+        [re.escape(part) for part in normalise(phrase).split("*") if part] for phrase in phrases
+    )
     return re.compile("|".join(map(_GAP.join, parts)))
 
 
@@ -79,6 +81,8 @@ def read_red_flags(path: Path) -> list[RedFlag]:
 def flags_from_json(rows: Iterable[dict[str, str]]) -> list[RedFlag]:
     """Rebuild rules from `dataclasses.asdict` of each."""
     return [
-        RedFlag(r["level"], r["kind"], *(tuple(r[key]) for key in ("phrases", "company", "exceptions")))
+        RedFlag(
+            r["level"], r["kind"], *(tuple(r[key]) for key in ("phrases", "company", "exceptions"))
+        )
         for r in rows
     ]

@@ -1,0 +1,1 @@
+"""Measures speed and accuracy. docs/benchmarks.md has the commands and the figures."""

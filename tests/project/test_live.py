@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import pytest
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.project.fingerprint import bot_fingerprint
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.live import LiveAnswerer
+from rasa_medqa.project.template import FAQ, LEXICON, RED_FLAGS
+
+
+def append(path, text):
+    with path.open("a", encoding="utf-8") as file:
+        file.write(text)
+
+
+def test_follows_faq_csv_and_survives_a_faulty_edit(empty_project, caplog):
+    live = LiveAnswerer(Project(empty_project))
+    append(empty_project / FAQ, "parking,停车收费吗,,免费。\n")
+    assert live.current().ask("停车收费吗").candidates[0].entry.answer == "免费。"
+    (empty_project / FAQ).write_text("id,question,answer\nparking,停车收费吗,\n", "utf-8")
+    assert live.current().ask("停车收费吗").decision == "answer"
+    assert "row 2: 'answer' is empty" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "retrains"), [(FAQ, False), (LEXICON, True), (RED_FLAGS, True), ("data/nlu.yml", True)]
+)
+def test_only_answers_need_no_training(empty_project, name, retrains):
+    before = bot_fingerprint(Project(empty_project))
+    append(empty_project / name, "\n")
+    assert (bot_fingerprint(Project(empty_project)) != before) == retrains
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("medqa: {device: gpu}", "auto, cpu, cuda"),
+        ("medqa: {devise: cpu}", "takes only"),
+        ("medqa: {alert_webhook: ftp://a}", "http"),
+        ("a: [", "line"),
+    ],
+)
+def test_a_faulty_setting_is_named(tmp_path, text, cause):
+    (tmp_path / "endpoints.yml").write_text(text)
+    with pytest.raises(MedqaError, match=f"endpoints.yml.*{cause}"):
+        Project(tmp_path).settings()
+
+
+def test_the_actions_import_neither_tensorflow_nor_rasa(empty_project):
+    code = (
+        "import sys, actions; actions.rasa_medqa.actions.ActionAnswerQuestion();"
+        "print({'tensorflow', 'rasa'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], cwd=empty_project, text=True).strip()
+        == "set()"
+    )

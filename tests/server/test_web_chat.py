@@ -1,0 +1,86 @@
+"""The page in headless Chromium."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from ..harness import medqa, write_jsonl
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = next(
+            filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None
+        )
+        try:
+            browser = playwright.chromium.launch(executable_path=path)
+        except Error:
+            if os.environ.get("MEDQA_REQUIRE_BROWSER"):
+                raise
+            pytest.skip(
+                "the browser tests need Chromium: install it, or run `uv run playwright install "
+                "chromium`"
+            )
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser, bot):
+    page = browser.new_page(viewport={"width": 360, "height": 720})
+    requested, faults = [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.goto(bot.url)
+    expect(page.get_by_role("log")).to_contain_text("你好")
+    yield page
+    page.close()
+    assert not faults
+    assert all(url.startswith(bot.url) for url in requested)
+
+
+def ask(page, text):
+    page.get_by_label("你的问题").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_an_answer_shows_its_source_and_the_buttons_work(page):
+    ask(page, "宝宝发烧怎么办")
+    expect(page.locator(".source")).to_contain_text("未经临床审核")
+    page.get_by_role("button", name="没帮助").click()
+    expect(page.get_by_role("log")).to_contain_text("更接近")
+    page.locator(".choices").last.get_by_role("button").first.click()
+    expect(page.locator(".source")).to_have_count(2)
+    expect(page.locator("#notice")).to_be_in_viewport()
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= 360
+
+
+def test_the_emergency_number_can_be_dialled(page):
+    ask(page, "我爸突然倒地叫不醒了")
+    expect(page.get_by_role("link", name="120")).to_have_attribute("href", "tel:120")
+
+
+def test_markup_from_users_and_entries_stays_text(page, project, tmp_path):
+    row = {
+        "question": "化验单上的<b>是什么意思",
+        "answer": "<img src=x>是标记。",
+        "link": "javascript:void(0)",
+    }
+    medqa(project, "kb", "import", write_jsonl(tmp_path / "markup.jsonl", [row]))
+    ask(page, row["question"])
+    expect(page.get_by_role("log")).to_contain_text(row["answer"])
+    expect(page.locator("#log img, #log b, #log a")).to_have_count(0)
+
+
+def test_a_lost_connection_can_be_retried(page):
+    page.context.set_offline(True)
+    ask(page, "宝宝发烧怎么办")
+    expect(page.get_by_role("log")).to_contain_text("没有连上")
+    page.context.set_offline(False)
+    page.get_by_role("button", name="重试").click()
+    expect(page.locator(".source")).to_be_visible()

@@ -1,0 +1,30 @@
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rasa_medqa.text.normalise import normalise
+
+
+def terms(sentence):
+    return [(token.text, token.term) for token in sentence.tokens if token.term]
+
+
+def test_cuts_a_term_out_of_a_longer_word(tokenizer):
+    assert "乙肝" in [token.text for token in tokenizer("乙肝患者能喝酒吗").tokens]
+
+
+def test_finds_aliases_traditional_forms_and_same_sound_slips(tokenizer):
+    assert terms(tokenizer("拉肚子和高血壓能吃布落芬吗")) == [
+        ("拉肚子", "腹泻"),
+        ("高血压", "高血压"),
+        ("布落芬", "布洛芬"),
+    ]
+
+
+@given(st.text("高血壓發烧拉肚子Ｃc 1,。😀\n\u200b维生素"))
+def test_tokens_tile_the_original_text(tokenizer, text):
+    tokens = tokenizer(text).tokens
+    assert all(normalise(text[t.start : t.end]) == t.text for t in tokens)
+    assert all(a.end <= b.start for a, b in pairwise(tokens))
+    assert "".join("".join(t.text for t in tokens).split()) == "".join(normalise(text).split())

@@ -1,0 +1,39 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from .harness import medqa, records
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+def test_a_wheel_holds_everything_and_works_outside_the_checkout(tmp_path, monkeypatch):
+    source = shutil.copytree(
+        CHECKOUT,
+        tmp_path / "source",
+        ignore=shutil.ignore_patterns(".*", "build", "models", "*.egg-info", "__pycache__"),
+    )
+    build = f"import setuptools.build_meta as backend; backend.build_wheel({str(tmp_path)!r})"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    [wheel] = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = set(archive.namelist())
+        archive.extractall(tmp_path / "site")
+    assert {name.split("/")[0] for name in names if "dist-info" not in name} == {"rasa_medqa"}
+    assert {p.relative_to(source).as_posix() for p in (source / "rasa_medqa").rglob("*.*")} <= names
+    assert {
+        "rasa_medqa/actions/answer_question.py",
+        "rasa_medqa/components/synonym_linker.py",
+    } <= names
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), os.pathsep)
+    starter = subprocess.check_output(
+        [sys.executable, "-c", "from rasa_medqa.project.template import STARTER; print(STARTER)"],
+        cwd=tmp_path,
+        text=True,
+    )
+    assert Path(starter.strip()) == tmp_path / "site/rasa_medqa/template"
+    medqa(tmp_path, "init", "bot")
+    assert records(tmp_path / "bot", "ask", "宝宝发烧怎么办")[0]["decision"] == "answer"
