@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -18,6 +18,10 @@ from rasa_medqa.project.folder import Project
 
 Self = TypeVar("Self", bound="Component")
 Kinds = Mapping[str, type | tuple[type, ...]]
+_IN_RANGE: dict[str, Callable[[Any], bool]] = {
+    "epochs": lambda value: value is None or value >= 1,
+    "threshold": lambda value: 0 < (value or 0) <= 1,
+}
 
 
 def check_options(name: str, config: Mapping[str, Any], kinds: Kinds) -> None:
@@ -30,9 +34,7 @@ def check_options(name: str, config: Mapping[str, Any], kinds: Kinds) -> None:
         mistaken_flag = isinstance(value, bool) and kinds[option] is not bool
         if value is not None and (mistaken_flag or not isinstance(value, kinds[option])):
             raise InvalidConfigException(f"{name}: {value!r} is not a valid value for '{option}'.")
-        if (option == "epochs" and value is not None and value < 1) or (
-            option == "threshold" and not 0 < (value or 0) <= 1
-        ):
+        if option in _IN_RANGE and not _IN_RANGE[option](value):
             raise InvalidConfigException(f"{name}: {value!r} is out of range for '{option}'.")
 
 

@@ -6,6 +6,9 @@ import logging
 import os
 import warnings
 
+# Rasa gives the last two for every domain with slots, and for any extractor but its own.
+_NOISE = ("pkg_resources", "Slot auto-fill has been removed", "add one of MitieEntityExtractor")
+
 
 def quieten(level: int = logging.WARNING) -> None:
     """Call before importing Rasa or TensorFlow. `level` is that of this package's own log."""
@@ -15,9 +18,8 @@ def quieten(level: int = logging.WARNING) -> None:
 
     def show(message: Warning | str, category: type[Warning], *details: object) -> None:
         # Filters will not do: Rasa's dependencies reset them as they are imported.
-        if not issubclass(
-            category, DeprecationWarning | FutureWarning
-        ) and "pkg_resources" not in str(message):
+        outdated = issubclass(category, DeprecationWarning | FutureWarning)
+        if not outdated and not any(words in str(message) for words in _NOISE):
             logging.getLogger(__name__).warning("%s", message)
 
     warnings.showwarning = show  # type: ignore[assignment]

@@ -141,4 +141,4 @@ def _batches(
 
 
 def _pad(rows: Sequence[list[int]]) -> np.ndarray:
-    return tf.keras.utils.pad_sequences(rows, padding="post")
+    return np.asarray(tf.keras.utils.pad_sequences(rows, padding="post"))

@@ -19,7 +19,7 @@ def single_questions(sentence: Sentence) -> list[Sentence]:
     _, questions = split_questions(sentence.text)
     if len(questions) < 2:
         return []
-    stretches = []
+    stretches: list[range] = []
     for question in questions:
         start = sentence.text.find(question, stretches[-1].stop if stretches else 0)
         stretches.append(range(start, start + len(question)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tensorflow as tf
 
 from rasa_medqa.networks import features
-from rasa_medqa.networks.layers import Embedder, Layer, mask_of
+from rasa_medqa.networks.layers import Embedder, mask_of
 
 SIGNATURE = [tf.TensorSpec([None, None, features.WORD_POS + 1], tf.int32, "text")]
 _WIDTH = 192
@@ -13,7 +13,7 @@ _MATRIX_SIDE = 24
 layers = tf.keras.layers
 
 
-class _MatrixBranch(Layer):
+class _MatrixBranch(tf.keras.layers.Layer):
     """Convolves and pools the N x N matrix of inner products of the first N vectors."""
 
     def __init__(self) -> None:

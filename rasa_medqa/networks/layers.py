@@ -14,7 +14,6 @@ from . import features
 from .features import Alphabet
 from .stored import WEIGHTS, read_description
 
-Layer = tf.keras.layers.Layer
 _CHARACTER_WIDTH = 128
 _SHAPES = {
     features.BIGRAM: (features.HASH_BUCKETS, 32),
@@ -35,7 +34,7 @@ def mask_of(inputs: tf.Tensor) -> tf.Tensor:
     return tf.cast(inputs[:, :, :1] > 0, tf.float32)
 
 
-class Embedder(Layer):
+class Embedder(tf.keras.layers.Layer):
     """Joins each character's pretrained vector with vectors of some of its other features."""
 
     def __init__(self, columns: Collection[int]) -> None:
@@ -68,7 +67,7 @@ class Embedder(Layer):
         return tf.concat(parts, -1)
 
 
-class Bidirectional(Layer):
+class Bidirectional(tf.keras.layers.Layer):
     """A BiLSTM or BiGRU. Keras's own masking would export to slow ONNX loops."""
 
     def __init__(self, width: int, cell: str = "lstm") -> None:

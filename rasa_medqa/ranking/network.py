@@ -5,7 +5,7 @@ from __future__ import annotations
 import tensorflow as tf
 
 from rasa_medqa.networks import features
-from rasa_medqa.networks.layers import Bidirectional, Embedder, Layer, mask_of
+from rasa_medqa.networks.layers import Bidirectional, Embedder, mask_of
 
 from .options import Architecture
 
@@ -30,7 +30,7 @@ def _softmax(scores: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
     return tf.nn.softmax(scores + (real - 1) * 1e4)
 
 
-class _Encoder(Layer):
+class _Encoder(tf.keras.layers.Layer):
     """Layers 1 and 2, for one text."""
 
     def __init__(self, design: Architecture) -> None:

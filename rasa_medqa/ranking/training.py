@@ -53,7 +53,7 @@ def _batches(
     groups: list[list[Sample]], alphabet: Alphabet, generator: np.random.Generator
 ) -> list[Batch]:
     sides = np.array(
-        [[max(len(s[side].text) for s in group) for side in (0, 1)] for group in groups]
+        [np.max([(len(a.text), len(b.text)) for a, b, _, _ in group], 0) for group in groups]
     )
     bands = (4 * np.log(sides[:, 1] + 1) + generator.random()).astype(int)
     batches: list[list[tuple[int, Sample]]] = [[]]

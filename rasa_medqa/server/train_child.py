@@ -16,7 +16,8 @@ def main(target: str) -> None:
     """Train a model into the file `target`."""
     model = Path(target)
     os.environ.setdefault("RASA_CACHE_DIRECTORY", str(model.parents[1] / "cache"))
-    os.environ.setdefault("TQDM_DISABLE", "1")
+    # Rasa then hides its many short progress bars.
+    os.environ.setdefault("LOG_LEVEL", "WARNING")
     import rasa.api
 
     from .rasa_errors import plain_errors
