@@ -57,6 +57,11 @@ class SearchIndex:
             self.generation = state["generation"] if state["recipe"] == self._recipe else -1
         except (MedqaError, ValueError, KeyError, OSError):
             self.generation = -1
+        except BaseException as error:
+            # Some damage makes Tantivy panic, and the class of that error cannot be imported.
+            if type(error).__name__ != "PanicException":
+                raise
+            self._index, self.generation = None, -1
 
     def write(self, changes: Iterable[Change], generation: int, *, afresh: bool) -> None:
         """Apply changes, or build a new index beside the old one and switch to it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from .rules import RedFlag
 
 SELF_HARM = "self_harm"
 LONGEST_SCAN = 10_000
-_WINDOW, _STRIDE = 64, 40
+_WINDOW, _STRIDE, _LONG, _SHORTEST_SENTENCE = 64, 40, 100, 5
 # Chosen on a tenth of the training cases. Missing an emergency costs more than a false alarm.
 _ALARM, _CRISIS_ALARM, _DOUBT = 0.4, 0.2, 0.08
 _ALARM_WITH_RULE = 0.15
@@ -35,6 +36,15 @@ def both_ends(text: str) -> str:
     return text if len(text) <= LONGEST_SCAN else f"{text[: half - 1]}\n{text[-half:]}"
 
 
+def _windows(text: str) -> list[str]:
+    """Cut a message into overlapping parts. In a long one, each sentence is read alone too."""
+    starts = range(0, max(1, len(text) - _WINDOW + _STRIDE), _STRIDE)
+    parts = [text[start : start + _WINDOW] for start in starts]
+    if len(text) > _LONG:
+        parts += [s for s in re.split(r"[。!?]", text) if _SHORTEST_SENTENCE <= len(s) <= _WINDOW]
+    return [part for part in dict.fromkeys(parts) if any(map(str.isalnum, part))]
+
+
 class Triage:
     """A rule that fires in plain context decides alone; elsewhere it makes the model bolder."""
 
@@ -45,12 +55,7 @@ class Triage:
     def assess(self, text: str) -> Assessment:
         """Assess a message."""
         text = " ".join(normalise(both_ends(text)).replace("\n", "。").split())
-        starts = range(0, max(1, len(text) - _WINDOW + _STRIDE), _STRIDE)
-        windows = [
-            w
-            for w in dict.fromkeys(text[s : s + _WINDOW] for s in starts)
-            if any(map(str.isalnum, w))
-        ]
+        windows = _windows(text)
         if not windows:
             return Assessment("none")
         shares = self._model.probabilities(windows)

@@ -36,7 +36,7 @@ slots:
 forms:
   booking: {required_slots: [name]}
 responses:
-  utter_ask_name: [{text: name?}]
+  utter_ask_name: [{text: "name?"}]
   utter_emergency: [{text: call 999}]
   utter_crisis: [{text: crisis}]
   utter_possible_emergency: [{text: careful}]

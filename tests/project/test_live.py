@@ -38,7 +38,7 @@ def test_only_answers_need_no_training(empty_project, name, retrains):
     [
         ("medqa: {device: gpu}", "auto, cpu, cuda"),
         ("medqa: {devise: cpu}", "takes only"),
-        ("medqa: {alert_webhook: ftp://a}", "http"),
+        ("medqa: {alert_webhook: 'ftp://a'}", "http"),
         ("a: [", "line"),
     ],
 )

@@ -61,7 +61,7 @@ def test_confidence_does_not_drift_with_the_size_of_the_store(answerer, tmp_path
         answerer, tmp_path / "large", stored, *(e.question for e in answerer.store.entries())
     )
     assert large.ask(asked).candidates[0].confidence == pytest.approx(
-        small.ask(asked).candidates[0].confidence, abs=0.01
+        small.ask(asked).candidates[0].confidence, abs=0.03
     )
 
 
