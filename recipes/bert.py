@@ -113,7 +113,7 @@ class Teacher(tf.Module):
 
         for done, batch in enumerate(track(batches, "Fine-tuning BERT", len(batches))):
             progress = done / len(batches)
-            optimizer.learning_rate.assign(8e-5 * min(progress / 0.08, (1 - progress) / 0.92))
+            optimizer.learning_rate.assign(6e-5 * min(progress / 0.08, (1 - progress) / 0.92))
             step(_pad([rows[i] for i in batch]), labels[batch])
 
     def predict(self, rows: Sequence[list[int]]) -> np.ndarray:

@@ -6,10 +6,12 @@ python -m recipes.intent learn DATA_DIR build/intent-taught.jsonl rasa_medqa/pre
 
 from __future__ import annotations
 
+import random
 import sys
 from pathlib import Path
 
 import numpy as np
+import tensorflow as tf
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
@@ -25,11 +27,21 @@ LONGEST = 48
 SVM_WEIGHT = 1.5
 
 
+def _spliced(texts: list[str], count: int) -> list[str]:
+    """Join one question's start with another's end, so that subjects meet new endings."""
+    draw, tokenizer = random.Random(0), corpora.starter_tokenizer()
+    words = [[token.text for token in tokenizer(text).tokens] for text in texts]
+    pairs = (draw.sample(words, 2) for _ in range(count))
+    return ["".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in pairs]
+
+
 def teach(data: Path, out: Path) -> None:
-    """Fine-tune six layers of BERT on nine tenths of kuake-qic, and write its logits."""
+    """Fine-tune BERT on nine tenths of kuake-qic, and write its logits."""
     train, held = corpora.split(corpora.read(data / "kuake-qic/train.jsonl"))
     intents = sorted({row["intent"] for row in train})
-    teacher = Teacher(len(intents), layers=6)
+    # About twice as fast on a processor with bfloat16, and of no effect on others.
+    tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": True})
+    teacher = Teacher(len(intents))
     labels = np.array([intents.index(row["intent"]) for row in train])
     teacher.fit([teacher.encode(row["text"][:LONGEST]) for row in train], labels, epochs=2)
     guesses = teacher.predict([teacher.encode(row["text"][:LONGEST]) for row in held])
@@ -39,11 +51,12 @@ def teach(data: Path, out: Path) -> None:
     plain = [
         *(row["text"] for row in held),
         *corpora.texts(data / "kuake-qqr/train.jsonl", "a", "b"),
-        *corpora.texts(data / "cmedqq/train.jsonl", "a", "b", most=6000),
+        *corpora.texts(data / "cmedqq/train.jsonl", "a", "b", most=3000),
         *corpora.texts(data / "cmdd/train.jsonl.gz", "text", most=1000),
         # Fragments keep the labelled set's own subjects in the mix.
         *(text[: len(text) * 2 // 3] for text in long_enough[::2]),
         *(text[len(text) // 3 :] for text in long_enough),
+        *_spliced(long_enough, 6000),
     ]
     reported = set(corpora.texts(data / "kuake-qic/test.jsonl", "text"))
     plain = [text for text in dict.fromkeys(plain) if text not in reported]

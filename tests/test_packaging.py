@@ -16,8 +16,8 @@ def test_a_wheel_holds_everything_and_works_outside_the_checkout(tmp_path, monke
         tmp_path / "source",
         ignore=shutil.ignore_patterns(".*", "build", "models", "*.egg-info", "__pycache__"),
     )
-    build = f"import setuptools.build_meta as backend; backend.build_wheel({str(tmp_path)!r})"
-    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    build = [sys.executable, "-m", "uv", "build", "--wheel", "--out-dir", tmp_path]
+    subprocess.run(build, cwd=source, check=True)
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = set(archive.namelist())

@@ -97,8 +97,7 @@ class Conversation:
         if repeated := self._same_again(bare, context):
             readings.insert(0, repeated)
         elif context.topic and not conditions and not chinese.NOT_HUMAN.search(bare):
-            patient = patient_in(normalise(context.topic)) if patient_in(bare) else ""
-            readings.insert(0, normalise(context.topic).replace(patient, "", 1) + bare)
+            readings = self._within_topic(text, bare, normalise(context.topic))
         elif bare != normalise(text).strip():
             readings.append(bare)
         results = {
@@ -115,6 +114,15 @@ class Conversation:
         return Reply(
             question, result, patient_in(bare) + conditions[0] if conditions else context.topic
         )
+
+    def _within_topic(self, text: str, bare: str, topic: str) -> list[str]:
+        """Return the readings of a message that names no condition, the likelier first."""
+        patient = patient_in(topic)
+        joined = topic.replace(patient if patient_in(bare) else "", "", 1) + bare
+        if "drug" not in read(self._answerer.tokenizer, bare).subjects.values():
+            return [joined, text]
+        # A medicine is a topic of its own, but whom it is for still matters.
+        return [text if patient_in(bare) or not patient else patient + bare, joined]
 
     def _same_again(self, text: str, context: Context) -> str:
         """Read 那高血压呢 or 孕妇呢 as the last question with that subject or patient."""

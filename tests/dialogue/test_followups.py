@@ -28,6 +28,13 @@ def test_the_last_message_gets_these_answers(answerer, messages, answers):
     ]
 
 
+def test_a_medicine_asked_about_for_a_pregnant_woman_gets_no_adult_answer(answerer):
+    [reply] = Conversation(answerer).replies("布洛芬怎么吃", Context("孕妇感冒"))
+    assert reply.question.startswith("孕妇")
+    best = reply.result.candidates[0].entry.id
+    assert (reply.result.decision, best) != ("answer", "ibuprofen-how-to-take")
+
+
 def test_a_disease_outside_the_lexicon_replaces_the_topic(answerer):
     [reply] = Conversation(answerer, ["法布雷病"]).replies("法布雷病怎么治", Context("糖尿病"))
     assert (reply.topic, reply.question) == ("法布雷病", "法布雷病怎么治")

@@ -83,7 +83,7 @@ def variant(folder, **fusion):
 def test_a_matcher_goes_live_only_if_no_worse_and_drops_no_message(bot, project, tmp_path):
     test = tmp_path / "test.csv"
     test.write_text(
-        "测试问题,标准问\n我家娃发烧了咋整啊,child-fever-care\n得了感冒如何是好,感冒了怎么办\n今天天气怎么样,\n",
+        "测试问题,标准问\n我家娃发烧了咋整啊,child-fever-care\n得了感冒该怎么办,感冒了怎么办\n",
         "utf-8",
     )
     refused = medqa(

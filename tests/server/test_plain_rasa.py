@@ -26,7 +26,7 @@ def rasa(project, *arguments):
 
 @pytest.fixture(scope="module")
 def trained(project):
-    assert "Restored 'CnnIntentClassifier' from cache" in rasa(project, "train")
+    assert "Restored component 'CnnIntentClassifier' from cache" in rasa(project, "train")
     return project
 
 
