@@ -15,6 +15,7 @@ pipeline:
 
 policies:
   - name: rasa_medqa.components.TriagePolicy
+  - name: rasa_medqa.components.PhotoPolicy
   - name: rasa_medqa.components.CourtesyPolicy
   - name: RulePolicy
   - name: AugmentedMemoizationPolicy

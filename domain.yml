@@ -102,6 +102,7 @@ forms:
 
 actions:
   - action_answer_question
+  - action_caption_image
   - action_choose_entry
   - action_record_feedback
   - action_request_human
@@ -140,6 +141,30 @@ responses:
     - text: 抱歉，这个我回答不了，我只能回答人的健康问题。
   utter_nothing_to_choose:
     - text: 我没找到你选的那一项，请把问题再说一遍。
+
+  # Photos
+  utter_photo_scene:
+    - text: "机器生成的图片描述（可能不准）：{caption}。\n我不能根据照片做诊断，有健康问题请用文字告诉我。"
+  utter_photo_terms:
+    - text: "机器从图片里读到了：{terms}。\n识别可能有误，请对照原件。我不判断图中的数值，请以医生或药师的解读为准。"
+  utter_photo_questions:
+    - text: 你想了解哪一个？也可以直接问我。
+  utter_photo_no_questions:
+    - text: 抱歉，我没有这方面的答案，建议咨询医生或药师。
+  utter_photo_document:
+    - text: 这看起来是一份文字材料，但我没有从中认出药品或检查的名称。请把想问的名称打出来。
+  utter_photo_unfamiliar:
+    - text: 我看不出这张图片是什么，也不能根据照片判断皮肤、伤口等病情。请用文字说说情况，或请医生当面看看。
+  utter_photo_unavailable:
+    - text: 图片描述暂时用不了。请用文字告诉我你想问什么。
+  utter_photo_too_large:
+    - text: 这张图片太大了。请发 20 MB 以内的图片（照片不超过 5200 万像素，截图等不超过 2500 万像素）。
+  utter_photo_unreadable:
+    - text: 这个文件打不开。请发 JPEG、PNG、HEIC、WebP、GIF 或 BMP 格式的图片。
+  utter_photo_busy:
+    - text: 现在处理不了更多图片，请过一会儿再发，或先用文字提问。
+  utter_photo_missing:
+    - text: 我没有找到这张图片，请重新发一次。
 
   # Feedback, and reaching a person
   utter_glad_it_helped:

@@ -2,6 +2,7 @@
 
 from .answer_complaint import ActionAnswerComplaint
 from .answer_question import ActionAnswerQuestion
+from .caption_image import ActionCaptionImage
 from .choose_entry import ActionChooseEntry
 from .record_feedback import ActionRecordFeedback
 from .request_human import ActionRequestHuman
@@ -10,6 +11,7 @@ from .start_complaint import ActionStartComplaint
 __all__ = [
     "ActionAnswerComplaint",
     "ActionAnswerQuestion",
+    "ActionCaptionImage",
     "ActionChooseEntry",
     "ActionRecordFeedback",
     "ActionRequestHuman",

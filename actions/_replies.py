@@ -44,7 +44,7 @@ def named_entry(tracker: Tracker) -> str:
     return str(next(tracker.get_latest_entity_values("entry_id"), ""))
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """Rasa splits a reply at a blank line, and takes `0[` for a placeholder of its own."""
     return re.sub(r"\n\s*\n", "\n", text).replace("0[", "0\u2060[")
 
@@ -58,9 +58,9 @@ def say_answer(dispatcher: CollectingDispatcher, entry: Entry) -> None:
     source = " ".join(filter(None, (entry.source, entry.link)))
     dispatcher.utter_message(
         response="utter_answer" if source else "utter_answer_without_source",
-        question=_literal(entry.question),
-        answer=_literal(entry.answer),
-        source=_literal(source),
+        question=literal(entry.question),
+        answer=literal(entry.answer),
+        source=literal(source),
         entry_id=_json_string(entry.id),
     )
 
@@ -95,6 +95,6 @@ def say_replies(dispatcher: CollectingDispatcher, replies: Sequence[Reply]) -> E
             exchange.others = [candidate.entry.id for candidate in result.suggestions]
         else:
             response = "utter_no_answer" if len(replies) == 1 else "utter_no_answer_to_part"
-            dispatcher.utter_message(response=response, question=_literal(reply.question))
+            dispatcher.utter_message(response=response, question=literal(reply.question))
         exchanges.append(exchange)
     return remember(exchanges, replies[-1].topic)

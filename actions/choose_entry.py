@@ -36,11 +36,11 @@ class ActionChooseEntry(KnowledgeAction):
             dispatcher.utter_message(response="utter_nothing_to_choose")
             return remember(exchanges, tracker.get_slot("topic"))
         exchange = next((e for e in exchanges if entry.id in e.others), None)
-        if exchange:
+        if exchange and exchange.question:
             Feedback(Project().state).record(
                 tracker.sender_id, exchange.question, entry.id, "chosen"
             )
-        exchange = exchange or Exchange(entry.question)
+        exchange = exchange if exchange and exchange.question else Exchange(entry.question)
         say_answer(dispatcher, entry)
         others = [other for other in exchange.others if other != entry.id]
         return remember([Exchange(exchange.question, entry.id, others)], topic_of(entry, answerer))

@@ -4,6 +4,7 @@ from .bilstm_crf_entity_extractor import BiLstmCrfEntityExtractor
 from .cnn_intent_classifier import CnnIntentClassifier
 from .courtesy_policy import CourtesyPolicy
 from .medical_tokenizer import MedicalTokenizer
+from .photo_policy import PhotoPolicy
 from .red_flag_detector import RedFlagDetector
 from .synonym_linker import SynonymLinker
 from .triage_policy import TriagePolicy
@@ -13,6 +14,7 @@ __all__ = [
     "CnnIntentClassifier",
     "CourtesyPolicy",
     "MedicalTokenizer",
+    "PhotoPolicy",
     "RedFlagDetector",
     "SynonymLinker",
     "TriagePolicy",

@@ -12,7 +12,7 @@ from rasa.engine.graph import ExecutionContext
 from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
 from rasa.shared.core.domain import Domain
-from rasa.shared.core.events import ActionExecuted, Event, UserUttered
+from rasa.shared.core.events import ActionExecuted, ActiveLoop, Event, SlotSet, UserUttered
 from rasa.shared.core.generator import TrackerWithCachedStates
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.exceptions import InvalidConfigException
@@ -31,10 +31,15 @@ class Turn:
     actions: list[str]
 
 
-class ReflexPolicy(Policy):
-    """Subclasses name the responses that they need, and implement `_react`."""
+def leaving_form(tracker: DialogueStateTracker) -> list[Event]:
+    """Return the events that end the active form, if there is one."""
+    return [ActiveLoop(None), SlotSet("requested_slot", None)] if tracker.active_loop_name else []
 
-    RESPONSES: ClassVar[tuple[str, ...]] = ()
+
+class ReflexPolicy(Policy):
+    """Subclasses name the responses and actions that they need, and implement `_react`."""
+
+    NEEDS: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
         self,
@@ -55,10 +60,10 @@ class ReflexPolicy(Policy):
     def train(
         self, training_trackers: list[TrackerWithCachedStates], domain: Domain, **kwargs: Any
     ) -> Resource:
-        """Check that the domain has the responses."""
-        if missing := [name for name in self.RESPONSES if name not in domain.responses]:
+        """Check that the domain has what the policy needs."""
+        if missing := [name for name in self.NEEDS if name not in domain.action_names_or_texts]:
             raise InvalidConfigException(
-                f"{type(self).__name__} needs these responses in the domain: {', '.join(missing)}."
+                f"{type(self).__name__} needs these in the domain: {', '.join(missing)}."
             )
         with self._model_storage.write_to(self._resource) as folder:
             (folder / "checked").touch()

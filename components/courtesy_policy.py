@@ -11,6 +11,7 @@ from rasa.shared.core.events import ActionExecuted, Event, UserUtteranceReverted
 from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_medqa.knowledge.entry import LONGEST_QUESTION
+from rasa_medqa.project.photos import has_photo
 
 from ._reflex_policy import LISTEN, ReflexPolicy, Turn
 
@@ -19,6 +20,7 @@ _NO_TEXT, _TOO_LONG, _UNAVAILABLE = "utter_no_text", "utter_too_long", "utter_un
 _OUR_ACTIONS = (
     "action_answer_question",
     "action_answer_complaint",
+    "action_caption_image",
     "action_choose_entry",
     "action_record_feedback",
     "action_request_human",
@@ -32,7 +34,7 @@ _OUR_ACTIONS = (
 class CourtesyPolicy(ReflexPolicy):
     """A refused message is taken back, so a form goes on where it was."""
 
-    RESPONSES: ClassVar[tuple[str, ...]] = (_NO_TEXT, _TOO_LONG, _UNAVAILABLE)
+    NEEDS: ClassVar[tuple[str, ...]] = (_NO_TEXT, _TOO_LONG, _UNAVAILABLE)
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:
@@ -46,7 +48,8 @@ class CourtesyPolicy(ReflexPolicy):
         if not turn.message.input_channel:
             return None
         text = turn.message.text or ""
-        if len(text) > LONGEST_QUESTION or not any(map(str.isalnum, text)):
+        unreadable = len(text) > LONGEST_QUESTION or not any(map(str.isalnum, text))
+        if unreadable and not has_photo(turn.message.metadata):
             if turn.actions:
                 return LISTEN, [UserUtteranceReverted()]
             return _TOO_LONG if text.strip() and len(text) > LONGEST_QUESTION else _NO_TEXT, []

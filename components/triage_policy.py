@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.shared.core.domain import Domain
-from rasa.shared.core.events import ActiveLoop, BotUttered, Event, SlotSet
+from rasa.shared.core.events import BotUttered, Event
 from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_medqa.project.alerts import send_alert
 from rasa_medqa.project.folder import Project
 from rasa_medqa.triage.detector import SELF_HARM
 
-from ._reflex_policy import LISTEN, ReflexPolicy, Turn
+from ._reflex_policy import LISTEN, ReflexPolicy, Turn, leaving_form
 
 _ALARMS = {"emergency": "utter_emergency", "crisis": "utter_crisis"}
 _WARNING, _GENTLE_WARNING = "utter_possible_emergency", "utter_possible_crisis"
@@ -26,7 +26,7 @@ _WARNING, _GENTLE_WARNING = "utter_possible_emergency", "utter_possible_crisis"
 class TriagePolicy(ReflexPolicy):
     """Acts on `RedFlagDetector`'s verdict with plain responses, so it needs no action server."""
 
-    RESPONSES: ClassVar[tuple[str, ...]] = (*_ALARMS.values(), _WARNING, _GENTLE_WARNING)
+    NEEDS: ClassVar[tuple[str, ...]] = (*_ALARMS.values(), _WARNING, _GENTLE_WARNING)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -48,10 +48,7 @@ class TriagePolicy(ReflexPolicy):
                 send_alert(
                     self._webhook, level, tracker.sender_id, channel, turn.message.text or ""
                 )
-            return _ALARMS[level], [
-                ActiveLoop(None),
-                SlotSet("requested_slot", None),
-            ] if tracker.active_loop_name else []
+            return _ALARMS[level], leaving_form(tracker)
         if level == "possible":
             if {_WARNING, _GENTLE_WARNING}.intersection(turn.actions):
                 return LISTEN, []

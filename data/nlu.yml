@@ -887,6 +887,10 @@ nlu:
 # Which medicine to use, how to take it, side effects, interactions and who may take it.
 - intent: ask_medicine
   examples: |
+    - 这个怎么吃
+    - 这个药怎么用
+    - 这药有什么副作用
+    - 这个一天吃几次
     - [宝宝](crowd)[拉肚子](symptom)吃什么药
     - [感冒](disease)吃啥药好得快
     - [高血压](disease)一般用什么药？

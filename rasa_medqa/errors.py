@@ -3,3 +3,7 @@
 
 class MedqaError(Exception):
     """A mistake that the user can mend; the message names the cause and the remedy."""
+
+
+class UnavailableError(MedqaError):
+    """A server that the bot depends on is down or slow; trying later may work."""

@@ -6,6 +6,7 @@ python -m recipes.fusion DATA_DIR rasa_medqa/pretrained/matcher shipped
 
 from __future__ import annotations
 
+import re
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -104,7 +105,10 @@ def fit(trials: Sequence[faq.Trial], weights: Sequence[float]) -> dict[str, floa
             "nk,nkf->f", slope, rows
         ) + DECAY * np.append(w[:-1], 0)
 
-    best = minimize(loss, np.zeros(len(names) + 1), jac=True, method="L-BFGS-B").x
+    # A difference never counts for an entry, nor a likeness against it, whatever the exams reward.
+    signs = [(None, 0) if re.search("missed|extra|guard", name) else (0, None) for name in names]
+    bounds = [*signs, (None, None)]
+    best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return dict(zip([*names, "bias"], best.round(3).tolist(), strict=True))
 
 

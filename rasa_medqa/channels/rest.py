@@ -5,10 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from rasa.core.channels.rest import RestInput
+from sanic import Blueprint
 from sanic.exceptions import InvalidUsage
 from sanic.request import Request
 
 from rasa_medqa.triage.detector import both_ends
+
+from .photos import Handler, storing_photos
 
 
 def _body(request: Request) -> dict[str, Any]:
@@ -24,6 +27,11 @@ def _storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
+def readable(message: object) -> str:
+    """Return as much of a message as the bot reads; what is not text reads as empty."""
+    return _storable(both_ends(message)) if isinstance(message, str) else ""
+
+
 class RestChannel(RestInput):
     """Rasa's own channel fails silently on a message that is not text, and keeps any length."""
 
@@ -32,8 +40,11 @@ class RestChannel(RestInput):
         return None if sender is None else _storable(str(sender))
 
     def _extract_message(self, req: Request) -> str:
-        message = _body(req).get("message")
-        return _storable(both_ends(message)) if isinstance(message, str) else ""
+        return readable(_body(req).get("message"))
+
+    def blueprint(self, on_new_message: Handler) -> Blueprint:
+        """Return Rasa's routes; `metadata.image` may hold a photo."""
+        return super().blueprint(storing_photos(on_new_message))
 
     def get_metadata(self, request: Request) -> dict[str, Any] | None:
         """Return the metadata, if it is an object."""

@@ -26,7 +26,7 @@ from rasa_medqa.project.template import RED_FLAGS
 from rasa_medqa.ranking.answerer import Answerer
 from rasa_medqa.ranking.matcher import Matcher
 
-from .output import Json, emit, figures_text
+from .output import Images, Json, emit, figures_text
 
 
 class Task(str, Enum):
@@ -35,6 +35,7 @@ class Task(str, Enum):
     intent = "intent"
     entities = "entities"
     matcher = "matcher"
+    captioner = "captioner"
     faq = "faq"
     linking = "linking"
     negation = "negation"
@@ -54,6 +55,7 @@ def evaluate(
         list[Path] | None,
         typer.Option(help="For linking: link to these terms, not to the lexicon."),
     ] = None,
+    images: Images = None,
     as_json: Json = False,
 ) -> None:
     """Measure a model. docs/reference.md gives each task's columns and figures."""
@@ -63,11 +65,12 @@ def evaluate(
         raise MedqaError("--terms is for linking only.")
     if predictions and predictions.resolve() == test.resolve():
         raise MedqaError("--predictions would overwrite the test file. Choose another name.")
-    report = (
-        _matching(task, test, model)
-        if task in (Task.matcher, Task.faq)
-        else _understanding(task, test, model, terms)
-    )
+    if task is Task.captioner:
+        report = _captions(test, model, images)
+    elif task in (Task.matcher, Task.faq):
+        report = _matching(task, test, model)
+    else:
+        report = _understanding(task, test, model, terms)
     if predictions:
         with replacing(predictions) as draft:
             draft.write_text(
@@ -107,6 +110,18 @@ def _understanding(task: Task, test: Path, model: Path | None, terms: list[Path]
     return understanding.evaluate_triage(
         Triage(read_red_flags(project.file(RED_FLAGS)), model or pretrained.TRIAGE), test
     )
+
+
+def _captions(test: Path, model: Path | None, images: Path | None) -> Report:
+    from rasa_medqa.evaluation.captions import evaluate_captioner
+    from rasa_medqa.vision.captioner import Captioner
+    from rasa_medqa.vision.datasets import cached_regions, read_captioned
+
+    settings = Project().settings()
+    shipped = pretrained.captioner(Project().language_code())
+    captioner = Captioner(model or Path(settings.captioner or shipped))
+    rows = read_captioned(test, captioner.language, images)
+    return evaluate_captioner(captioner, rows, cached_regions(rows, settings.resnet_folder))
 
 
 def _matching(task: Task, test: Path, model: Path | None) -> Report:

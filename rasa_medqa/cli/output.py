@@ -6,12 +6,14 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Images = Annotated[Path | None, typer.Option(help="The folder of the captioned images.")]
 Text = Annotated[str, typer.Argument(help="The message, or - to read one a line.")]
 
 

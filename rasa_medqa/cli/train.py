@@ -16,7 +16,7 @@ from rasa_medqa.ranking.options import Architecture
 from rasa_medqa.ranking.pairs import read_pairs
 from rasa_medqa.terms.tokenizer import Tokenizer
 
-from .output import Json, emit
+from .output import Images, Json, emit
 
 app = typer.Typer(help="Train a model from labelled files.")
 Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="JSON Lines, CSV or Excel.")]
@@ -90,6 +90,32 @@ def entities(
 
     options = EntityOptions(pretrained=not from_scratch, epochs=epochs, seed=seed)
     train_entities([(tokenizer(text), spans) for text, spans in rows], tokenizer, out, options)
+    _done(as_json, out, len(rows))
+
+
+@app.command()
+def captioner(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="JSON Lines, or COCO's JSON.")],
+    out: Out,
+    language: Annotated[
+        str | None, typer.Option(help="The captions' column; else the bot's language.")
+    ] = None,
+    images: Images = None,
+    pairs: Annotated[bool, typer.Option(help="The pair unit.")] = True,
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train a caption decoder on rows of `image` and captions. The same command resumes."""
+    from rasa_medqa.vision.datasets import cached_regions, read_captioned
+
+    language = language or Project().language_code()
+    rows = [row for path in data for row in read_captioned(path, language, images)]
+    _prepare(out, "captioner")
+    from rasa_medqa.vision.training import CaptionerOptions, train_captioner
+
+    options = CaptionerOptions(language=language, pairs=pairs, epochs=epochs, seed=seed)
+    train_captioner(rows, cached_regions(rows, Project().settings().resnet_folder), out, options)
     _done(as_json, out, len(rows))
 
 

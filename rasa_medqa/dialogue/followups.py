@@ -14,7 +14,7 @@ from rasa_medqa.text.questions import split_questions
 
 _MOST_QUESTIONS = 3
 _CONDITIONS = ("disease", "symptom")
-_RANK = {"abstain": 0, "suggest": 1, "answer": 2}
+RANK = {"abstain": 0, "suggest": 1, "answer": 2}
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ class Conversation:
             context = Context(reply.topic, reply.question)
             if not any(_same_outcome(reply.result, earlier.result) for earlier in replies):
                 replies.append(reply)
-        best = max(_RANK[reply.result.decision] for reply in replies)
+        best = max(RANK[reply.result.decision] for reply in replies)
         return (
-            replies if best == _RANK["answer"] or best > _RANK[whole.result.decision] else [whole]
+            replies if best == RANK["answer"] or best > RANK[whole.result.decision] else [whole]
         )
 
     def _own_conditions(self, text: str) -> list[str]:
@@ -103,7 +103,7 @@ class Conversation:
         results = {
             reading: self._answerer.ask(reading[:LONGEST_QUESTION], aspect) for reading in readings
         }
-        question = max(results, key=lambda reading: _RANK[results[reading].decision])
+        question = max(results, key=lambda reading: RANK[results[reading].decision])
         result = results[question]
         if result.decision == "answer":
             return Reply(
@@ -145,5 +145,5 @@ def _same_outcome(first: Result, second: Result) -> bool:
         return first.decision == second.decision
     return (
         first.candidates[0].entry.id == second.candidates[0].entry.id
-        and _RANK[first.decision] <= _RANK[second.decision]
+        and RANK[first.decision] <= RANK[second.decision]
     )

@@ -31,6 +31,7 @@ def export(
     signature: Sequence[tf.TensorSpec],
     folder: Path,
     description: Mapping[str, Any],
+    other_files: Mapping[str, bytes] | None = None,
 ) -> None:
     """Save a network, and round its weights to the half precision that is saved."""
     halved = {f"{n:03}": w.astype(np.float16) for n, w in enumerate(network.get_weights())}
@@ -41,6 +42,7 @@ def export(
     borrowed = _borrow(graph, halved)
     _halve(graph)
     files = {WEIGHTS: safetensors.numpy.save(halved), GRAPH: graph.SerializeToString()}
+    files.update(other_files or {})
     for name, content in files.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content)

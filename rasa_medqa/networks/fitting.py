@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import safetensors.numpy
@@ -19,6 +20,14 @@ from .devices import check_device
 Batch = tuple[np.ndarray, ...]
 _WARM_UP = 0.05
 logger = logging.getLogger(__name__)
+
+
+class Batches(Protocol):
+    """One epoch: a list, or something that reads each batch when it is needed."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Batch]: ...
 
 
 def use_training_device(device: str) -> None:
@@ -47,7 +56,7 @@ class Fitter:
 
     def fit(
         self,
-        epoch_batches: Callable[[np.random.Generator], Sequence[Batch]],
+        epoch_batches: Callable[[np.random.Generator], Batches],
         epochs: int,
         rate: float,
         description: str,

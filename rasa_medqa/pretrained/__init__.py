@@ -9,3 +9,8 @@ ENTITIES = _HERE / "entities"
 TRIAGE = _HERE / "triage"
 MATCHER = _HERE / "matcher"
 LINKER = _HERE / "linker"
+
+
+def captioner(language: str) -> Path:
+    """Return the folder of a language's caption decoder."""
+    return _HERE / f"captioner-{language}"

@@ -12,7 +12,8 @@ from rasa_medqa.knowledge.store import Store
 from rasa_medqa.terms.files import read_lexicon
 from rasa_medqa.terms.tokenizer import Tokenizer
 
-from .settings import Settings, read_settings
+from .settings import Settings, read_settings, read_yaml
+from .shelf import LocalShelf, RedisShelf, Shelf
 from .template import FAQ, LEXICON, STARTER
 
 FAQ_ORIGIN = "faq.csv"
@@ -43,6 +44,15 @@ class Project:
     def settings(self) -> Settings:
         """Read the operator's settings."""
         return read_settings(self.root / "endpoints.yml")
+
+    def language_code(self) -> str:
+        """Return the bot's language, as config.yml gives it."""
+        return str(read_yaml(self.root / "config.yml").get("language") or "zh")[:2].lower()
+
+    def shelf(self) -> Shelf:
+        """Open the short-lived values that the workers share."""
+        url = self.settings().redis_url
+        return RedisShelf(url) if url else LocalShelf(self.state)
 
     def tokenizer(self) -> Tokenizer:
         """Read the lexicon."""

@@ -20,6 +20,23 @@ class Settings:
 
     device: str = "auto"
     alert_webhook: str = ""
+    redis_url: str = ""
+    photo_minutes: int = 60
+    captioner: str = ""
+    resnet_folder: str = ""
+    vision_url: str = ""
+    vision_model: str = ""
+    vision_key: str = ""
+
+
+_WEB = r"https?://[^\s/]+(?:/\S*)?", "an http or https address"
+_FORMS = {
+    "device": ("|".join(DEVICES), f"one of {', '.join(DEVICES)}"),
+    "alert_webhook": _WEB,
+    "vision_url": _WEB,
+    "redis_url": (r"(?:rediss?|unix)://\S+", "a redis:// or rediss:// address"),
+}
+_BY_TYPE = {bool: ("True|False|true|false", "true or false"), int: (r"[1-9]\d{0,8}", "a whole number above 0")}
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -41,16 +58,19 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def read_settings(path: Path) -> Settings:
     """Read and check the settings. `${NAME}` stands for an environment variable, as in Rasa."""
     given = read_yaml(path).get("medqa") or {}
-    names = [field.name for field in fields(Settings)]
-    if not isinstance(given, dict) or not set(given) <= set(names):
-        raise MedqaError(f"{path}: `medqa` takes only {' and '.join(names)}.")
-    settings = Settings(
-        **{name: os.path.expandvars(str(v)) for name, v in given.items() if v is not None}
-    )
-    if settings.device not in DEVICES:
-        raise MedqaError(f"{path}: device should be one of {', '.join(DEVICES)}.")
-    if settings.alert_webhook and not re.fullmatch(
-        r"https?://[^\s$/]+(?:/\S*)?", settings.alert_webhook
-    ):
-        raise MedqaError(f"{path}: alert_webhook should be an http or https address.")
-    return settings
+    if not isinstance(given, dict):
+        raise MedqaError(f"{path}: `medqa` should hold names with values.")
+    kinds = {field.name: type(field.default) for field in fields(Settings)}
+    values: dict[str, Any] = {}
+    for name, value in given.items():
+        if name not in kinds:
+            raise MedqaError(f"{path}: `medqa` has no setting {name}. It has: {', '.join(kinds)}.")
+        text = "" if value is None else os.path.expandvars(str(value)).strip()
+        if unset := re.search(r"\$\{(\w+)\}", text):
+            raise MedqaError(f"{path}: {name} needs the environment variable {unset[1]}.")
+        if text:
+            form, wanted = _FORMS.get(name) or _BY_TYPE.get(kinds[name], (".+", "one line"))
+            if not re.fullmatch(form, text):
+                raise MedqaError(f"{path}: {name} should be {wanted}.")
+            values[name] = text.lower() == "true" if kinds[name] is bool else kinds[name](text)
+    return Settings(**values)

@@ -23,7 +23,7 @@ Decision = Literal["answer", "suggest", "abstain"]
 class Thresholds:
     """The least confidence to answer with an entry, and to offer its question."""
 
-    answer: float = 0.75
+    answer: float = 0.78
     suggest: float = 0.12
 
 

@@ -40,6 +40,11 @@ def unmatched_subjects(
     return ours, theirs
 
 
+def _opposed(asked: str, stored: str) -> bool:
+    sides = ([[bool(side.search(text)) for side in pair] for text in (asked, stored)] for pair in chinese.OPPOSITES)
+    return any(sum(ours) == 1 and ours == theirs[::-1] for ours, theirs in sides)
+
+
 def differences(
     asked: Reading, aspects: frozenset[str], wordings: Sequence[Reading], best: Reading
 ) -> tuple[str, ...]:
@@ -58,7 +63,8 @@ def differences(
     )
     fired = {
         "patient": bool(patients - covered or (required and not required & asked.patients)),
-        "subject": bool((ours and theirs) or (ours | theirs).intersection(_DECISIVE)),
+        "subject": bool((ours and theirs) or (ours | theirs).intersection(_DECISIVE))
+        or _opposed(asked.letters, " ".join(wording.letters for wording in wordings)),
         "aspect": bool(aspects and offered and not aspects & offered),
         "denied": bool(
             asked.denied & set(best.subjects) - set(asked.subjects)

@@ -10,13 +10,13 @@ from sanic import Sanic, response
 from sanic.request import Request
 from sanic.response import HTTPResponse
 
-from rasa_medqa.channels import RestChannel
+from rasa_medqa.channels import RestChannel, UploadChannel
 from rasa_medqa.project.folder import Project
 
 from .bot import Bot
 from .rasa_errors import plain_errors
 
-LARGEST_REQUEST = 4 << 20
+LARGEST_REQUEST = 30 << 20
 _WEB = Path(__file__).with_name("web")
 _PAGES = {
     "/": ("index.html", "text/html"),
@@ -25,7 +25,7 @@ _PAGES = {
     "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; base-uri 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
@@ -42,10 +42,9 @@ def create_app(project: Project, bot: Bot) -> Sanic:
         channels = create_http_input_channels(
             None, str(credentials) if credentials.exists() else None
         )
-    # The web chat talks to the REST webhook, so that one is always there.
-    channel.register(
-        [RestChannel(), *(c for c in channels if c.name() != "rest")], app, "/webhooks/"
-    )
+    own = [RestChannel(), UploadChannel()]
+    others = [c for c in channels if c.name() not in [ours.name() for ours in own]]
+    channel.register(own + others, app, "/webhooks/")
 
     async def page(request: Request) -> HTTPResponse:
         name, kind = _PAGES[request.path]

@@ -19,7 +19,7 @@ QUESTION_JOINT = re.compile(
     r"(?<=怎么办|么回事|么原因|么症状)(?=.{4})|(?<=吗)(?=.{4})|(?=另外|顺便)"
 )
 LEAD_IN = re.compile(
-    r"^(?:\W|那么?|另外|还有|顺便|再?问一?下|还?想问|请问|这个病?|这种(?:情况|病)|它)+"
+    r"^(?:\W|那么?|另外|还有|顺便|再?问一?下|还?想问|请问|这个[病药]?|这药|这种(?:情况|病|药)|它)+"
 )
 SAME_AGAIN = re.compile(r"(?:那么?|如果是?|要是|换成)*(.{1,12}?)(?:的话)?呢\W*")
 WHAT_TO_DO, CHILD = "怎么办", "孩子"
@@ -88,6 +88,19 @@ NOT_HUMAN = re.compile(
     r"|(?<![看玩用着])(?:电脑|手机|笔记本|硬盘|u盘|路由器|服务器|汽车|发动机|打印机)(?![看玩用]|辐射|前)"
 )
 ANIMAL_CONTACT = re.compile(r"被|咬|抓|挠|养[猫狗宠了]|过敏|传染?给?人")
+
+# A question with only one side of a pair is not answered by an entry with only the other.
+OPPOSITES = [
+    (re.compile(first), re.compile(second))
+    for first, second in (
+        ("[偏过太很较]低|低(?:了|是|怎|咋|有|要|会|吃)", "高(?![烧热])"),
+        ("阴性", "阳性"),
+        ("量[很太偏]?少", "量[很太偏]?[多大]"),
+        ("[跳率][很太偏过]?[慢缓]", "[跳率][很太偏过]?[快速]"),
+        ("提前", "推迟"),
+        ("酒", "烟"),
+    )
+]
 
 # What a question asks
 

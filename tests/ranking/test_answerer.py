@@ -72,3 +72,8 @@ def test_an_empty_store_abstains(answerer, tmp_path):
 def test_a_long_question_is_refused(answerer):
     with pytest.raises(MedqaError, match="may have 500"):
         answerer.ask("疼" * 501)
+
+
+@pytest.mark.parametrize("question", ["尿酸偏低怎么办", "怎样才能戒酒"])
+def test_the_opposite_of_a_stored_question_is_not_answered(answerer, question):
+    assert answerer.ask(question).decision != "answer"

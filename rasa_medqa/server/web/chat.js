@@ -3,14 +3,18 @@
 const WORDS = {
   waiting: "正在查找…",
   offline: "没有连上服务，请检查网络后重试。紧急情况请直接拨打急救电话。",
+  photo: "照片",
+  tooLarge: "这张图片太大了，请发 20 MB 以内的图片。",
   retry: "重试",
 };
 const ANSWER = /^【([^]*?)】\n([^]*)\n(来源：[^]*)$/;
 const LINK = /(https?:\/\/[^\s，。；）]+|(?<=(?:拨打|热线) ?)\d[\d-]{2,})/;
-const TIMEOUT_MS = 30000;
+const TIMEOUT_MS = 90000;
+const MOST_BYTES = 20 << 20;
 
 const log = document.getElementById("log");
 const form = document.getElementById("composer");
+const picker = document.getElementById("file");
 const input = document.getElementById("text");
 // Unguessable, and gone with the page: a shared phone keeps no health questions.
 const sender = "web-" + Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(16)).join("");
@@ -58,29 +62,61 @@ function showReply({ text = "", buttons = [] }) {
   return show("bot", ...parts, ...(choices.length ? [element("div", "choices", ...choices)] : []));
 }
 
-async function exchange(message) {
+function request(message, photo) {
+  const signal = AbortSignal.timeout?.(TIMEOUT_MS);
+  if (!photo) return fetch("webhooks/rest/webhook", { method: "POST", body: JSON.stringify({ sender, message }), signal });
+  const body = new FormData();
+  body.append("sender", sender);
+  body.append("message", message);
+  body.append("file", photo);
+  return fetch("webhooks/upload/webhook", { method: "POST", body, signal });
+}
+
+async function exchange(message, photo) {
   const waiting = show("bot waiting", WORDS.waiting);
   try {
-    const response = await fetch("webhooks/rest/webhook", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ sender, message }),
-      signal: AbortSignal.timeout?.(TIMEOUT_MS),
-    });
+    const response = await request(message, photo);
     const [first] = (await response.json()).map(showReply);
     waiting.remove();
     // A long reply is read from its start.
     log.scrollTop = first.offsetTop - 60;
   } catch {
     waiting.remove();
-    show("bot", paragraph(WORDS.offline), element("div", "choices", choice(WORDS.retry, () => send(message))));
+    show("bot", paragraph(WORDS.offline), element("div", "choices", choice(WORDS.retry, () => send(message, "", photo))));
   }
 }
 
-function send(message, shown) {
+function send(message, shown, photo) {
   if (shown) show("user", element("p", "", shown));
-  queue = queue.then(() => exchange(message));
+  queue = queue.then(() => exchange(message, photo));
 }
+
+// What has been typed so far goes with the photo.
+function sendPhoto(photo) {
+  if (photo.size > MOST_BYTES) return show("bot", paragraph(WORDS.tooLarge));
+  const text = input.value.trim();
+  input.value = "";
+  const preview = Object.assign(element("img", ""), { src: URL.createObjectURL(photo), alt: WORDS.photo });
+  preview.addEventListener("error", () => preview.replaceWith(`[${WORDS.photo}]`));
+  preview.addEventListener("load", () => { log.scrollTop = log.scrollHeight; });
+  show("user", preview, element("p", "", text));
+  send(text, "", photo);
+}
+
+function takePhoto(event, files) {
+  if (!files.length) return;
+  event.preventDefault();
+  sendPhoto(files[0]);
+}
+
+document.getElementById("attach").addEventListener("click", () => picker.click());
+picker.addEventListener("change", (event) => {
+  takePhoto(event, picker.files);
+  picker.value = "";
+});
+document.addEventListener("paste", (event) => takePhoto(event, event.clipboardData.files));
+document.addEventListener("dragover", (event) => event.preventDefault());
+document.addEventListener("drop", (event) => takePhoto(event, event.dataTransfer.files));
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -1,0 +1,46 @@
+"""A photo as a multipart form, answered like a message to the REST webhook."""
+
+from __future__ import annotations
+
+from rasa.core.channels.channel import CollectingOutputChannel, InputChannel, UserMessage
+from sanic import Blueprint, response
+from sanic.exceptions import InvalidUsage
+from sanic.request import Request
+from sanic.response import HTTPResponse
+
+from .photos import IMAGE, Handler, store_photo
+from .rest import readable
+
+
+class UploadChannel(InputChannel):
+    """`POST /webhooks/upload/webhook` with the fields `sender`, `file` and optionally `message`."""
+
+    @classmethod
+    def name(cls) -> str:
+        """Return the name in the route."""
+        return "upload"
+
+    def _sender(self, request: Request) -> str:
+        sender = request.form.get("sender")
+        if not sender or not request.files:
+            raise InvalidUsage("Send a multipart form with the fields 'sender' and 'file'.")
+        return str(sender)
+
+    def blueprint(self, on_new_message: Handler) -> Blueprint:
+        """Return the route."""
+        routes = Blueprint(f"medqa_{self.name()}")
+
+        @routes.post("/webhook")
+        async def receive(request: Request) -> HTTPResponse:
+            replies = CollectingOutputChannel()
+            message = UserMessage(
+                readable(request.form.get("message")),
+                replies,
+                self._sender(request),
+                input_channel=self.name(),
+                metadata={IMAGE: files[0].body for files in request.files.values()},
+            )
+            await on_new_message(await store_photo(message))
+            return response.json(replies.messages)
+
+        return routes

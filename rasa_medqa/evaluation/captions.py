@@ -1,0 +1,42 @@
+"""Scores captions with the COCO scorers, on lower-case words or on Chinese characters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.progress import track
+from rasa_medqa.vision.captioner import Captioner, units
+from rasa_medqa.vision.datasets import Captioned
+
+from .report import Report, share
+
+
+def caption_scores(captions: Sequence[str], rows: Sequence[Captioned]) -> dict[str, float]:
+    """Return corpus BLEU-4 and CIDEr. CIDEr can pass 1."""
+    try:
+        from pycocoevalcap.bleu.bleu import Bleu
+        from pycocoevalcap.cider.cider import Cider
+    except ImportError:
+        raise MedqaError("Scoring captions needs: pip install pycocoevalcap") from None
+    ours = {n: [" ".join(units(caption))] for n, caption in enumerate(captions)}
+    theirs = {n: [" ".join(units(text)) for text in row.captions] for n, row in enumerate(rows)}
+    return {
+        "bleu4": float(Bleu(4).compute_score(theirs, ours, verbose=0)[0][3]),
+        "cider": float(Cider().compute_score(theirs, ours)[0]),
+    }
+
+
+def evaluate_captioner(captioner: Captioner, rows: Sequence[Captioned], regions: np.ndarray) -> Report:
+    """Score a caption of every image. `coverage` is the share that the bot finds familiar."""
+    captions = [captioner.caption(grid) for grid in track(regions, "Captioning", len(rows))]
+    figures = caption_scores([caption.text for caption in captions], rows)
+    return Report(
+        figures | {"coverage": share(map(captioner.knows, regions))},
+        [
+            {"image": str(row.image), "caption": caption.text, "confidence": caption.confidence}
+            for row, caption in zip(rows, captions, strict=True)
+        ],
+    )

@@ -1,0 +1,52 @@
+"""A project's uploaded photos, and the viewer that its settings describe."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from rasa_medqa import pretrained
+from rasa_medqa.vision.images import as_jpeg, decode
+from rasa_medqa.vision.remote import VisionServer
+from rasa_medqa.vision.viewer import Viewer
+
+from .folder import Project
+
+# What a message's metadata holds in place of a photo: its id, or why it was refused.
+IMAGE_ID, IMAGE_FAULT = "image_id", "image_fault"
+
+
+def has_photo(metadata: Mapping[str, Any] | None) -> bool:
+    """Tell whether a message came with a photo, even a refused one."""
+    return bool(metadata and (metadata.get(IMAGE_ID) or metadata.get(IMAGE_FAULT)))
+
+
+def open_viewer(project: Project, model: Path | None = None, patience: float | None = None) -> Viewer:
+    """Build the viewer, with the project's captioner unless another is given."""
+    settings, language = project.settings(), project.language_code()
+    source: Path | VisionServer = model or Path(settings.captioner or pretrained.captioner(language))
+    if settings.vision_url and not model:
+        source = VisionServer(settings.vision_url, settings.vision_model, settings.vision_key, language)
+    return Viewer(source, settings.resnet_folder, patience)
+
+
+class Photos:
+    """Keeps only the pixels of each photo, for its own conversation, until it expires."""
+
+    def __init__(self, project: Project) -> None:
+        self._shelf, self._seconds = project.shelf(), 60 * project.settings().photo_minutes
+
+    def keep(self, sender: str, content: bytes) -> str:
+        """Store an uploaded file, and return its id."""
+        image_id = secrets.token_hex(12)
+        self._shelf.put(sender, f"photo:{image_id}", as_jpeg(decode(content)), self._seconds)
+        return image_id
+
+    def get(self, sender: str, image_id: str) -> Image.Image | None:
+        """Return one of this sender's photos."""
+        stored = self._shelf.get(sender, f"photo:{image_id}") if image_id.isalnum() else None
+        return decode(stored) if stored else None

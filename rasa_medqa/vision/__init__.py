@@ -1,0 +1,1 @@
+"""Decoding photos, captioning them, and reading their print."""

@@ -1,0 +1,53 @@
+"""Captions from the operator's own OpenAI-compatible vision server."""
+
+from __future__ import annotations
+
+import base64
+import json
+import urllib.request
+from dataclasses import dataclass
+from http.client import HTTPException
+
+from PIL import Image, ImageOps
+
+from .encoder import CaptionsUnavailableError
+from .images import as_jpeg
+
+_PROMPT = (
+    "Describe what this picture shows in one short sentence, in the language with the code {}. "
+    "Name no disease, give no advice, and do not interpret any number."
+)
+_TIMEOUT_SECONDS, _LONGEST_CAPTION, _SIDE = 25, 200, 768
+
+
+@dataclass(frozen=True)
+class VisionServer:
+    """`url` is the API's base, such as https://host/v1."""
+
+    url: str
+    model: str
+    key: str
+    language: str
+
+    def caption(self, image: Image.Image) -> str:
+        """Send the picture, and return the server's sentence."""
+        picture = base64.b64encode(as_jpeg(ImageOps.contain(image, (_SIDE, _SIDE)))).decode()
+        parts = [
+            {"type": "text", "text": _PROMPT.format(self.language)},
+            {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{picture}"}},
+        ]
+        body = {"model": self.model, "messages": [{"role": "user", "content": parts}]}
+        request = urllib.request.Request(
+            f"{self.url.rstrip('/')}/chat/completions",
+            json.dumps(body).encode(),
+            {"Content-Type": "application/json"},
+        )
+        if self.key:
+            request.add_unredirected_header("Authorization", f"Bearer {self.key}")
+        try:
+            with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
+                said = json.load(response)["choices"][0]["message"]["content"]
+            return " ".join(said.split())[:_LONGEST_CAPTION]
+        except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError) as error:
+            cause = getattr(error, "code", None) or type(error).__name__
+            raise CaptionsUnavailableError(f"The vision server failed ({cause}).") from None
