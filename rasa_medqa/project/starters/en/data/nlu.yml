@@ -1,0 +1,964 @@
+version: "3.1"
+
+# Training examples for the starter health Q&A bot (English). All are model-written and model-labelled.
+#
+# In the ask_* health intents and report_complaint, mark every mention as [text](type):
+#   disease  a named condition or injury: flu, high blood pressure, burn
+#   symptom  something felt or seen: fever, insomnia, back hurts (not "unwell" or "feel awful")
+#   drug     a medicine, class of medicine, supplement or vaccine (not a bare "medicine" or "pill")
+#   test     an examination or a measured value: endoscopy, checkup, A1c (not a bare "test")
+#   crowd    an age group or life stage: baby, seniors, pregnant (not relatives such as "my mom")
+# In inform, mark only crowd. Elsewhere, mark nothing. No text may appear twice.
+
+nlu:
+# Opening a conversation or checking that someone is there, with no question yet.
+- intent: greet
+  examples: |
+    - hi
+    - hello
+    - hey
+    - hey there
+    - Hi there!
+    - hiya
+    - howdy
+    - good morning
+    - Good afternoon
+    - good evening
+    - morning
+    - anyone there
+    - is anybody here?
+    - are you there
+    - hi doc
+    - Hello, doctor
+    - yo
+    - greetings
+    - helo
+    - hi, I have a question
+    - can I ask you something
+    - hello, got a minute?
+    - hey, quick question
+    - hi again
+    - I'm back
+    - hello, I could use some help
+
+# Ending the conversation.
+- intent: goodbye
+  examples: |
+    - bye
+    - goodbye
+    - bye bye
+    - Bye for now
+    - see you
+    - see ya
+    - see you later
+    - talk to you later
+    - ttyl
+    - good night
+    - night, I'm off to bed
+    - gotta go
+    - I have to run
+    - that's all for today
+    - that'll be all, bye
+    - I'm done here, goodbye
+    - take care
+    - have a good day
+    - catch you later
+    - until next time
+    - signing off
+    - ok bye
+    - no more questions, bye
+    - I'll come back tomorrow
+    - cya
+    - thanks, bye
+
+# Plain thanks, with no verdict on the answer.
+- intent: thanks
+  examples: |
+    - thanks
+    - thank you
+    - Thank you kindly!
+    - thanks a lot
+    - thanks so much
+    - thank you very much
+    - many thanks
+    - thx
+    - ty
+    - cheers
+    - ta
+    - much appreciated
+    - I appreciate it
+    - appreciate your time
+    - ok thanks
+    - okay, thank you
+    - thanks doc
+    - thank you, doctor
+    - thanks again
+    - thanks a million
+    - that's kind of you
+    - I'm grateful
+    - thank u
+    - alright, thanks then
+    - thanks for listening
+    - thanks for your patience
+
+# Yes, or agreeing to what the bot has just asked.
+- intent: affirm
+  examples: |
+    - yes
+    - yeah
+    - yep
+    - yup
+    - y
+    - ya
+    - sure
+    - ok
+    - okay
+    - alright
+    - yes please
+    - of course
+    - correct
+    - That's right.
+    - right
+    - exactly
+    - absolutely
+    - definitely
+    - go ahead
+    - please do
+    - sounds good
+    - uh huh
+    - I think so
+    - yes it is
+    - yes, I do
+    - fine by me
+    - sure, why not
+
+# No, or declining what the bot has just offered.
+- intent: deny
+  examples: |
+    - no
+    - nope
+    - nah
+    - n
+    - no thanks
+    - No, thank you.
+    - not really
+    - not at all
+    - no need
+    - I don't think so
+    - no it isn't
+    - no, I don't
+    - no I haven't
+    - not now
+    - not right now
+    - I'd rather not
+    - please don't
+    - definitely not
+    - no way
+    - negative
+    - none of those
+    - neither
+    - none of them
+    - maybe later
+    - that won't be necessary
+
+# Who or what the bot is, what it can do, and whether to trust it.
+- intent: ask_bot
+  examples: |
+    - who are you
+    - what are you?
+    - what's your name
+    - are you a doctor
+    - Are you a real nurse?
+    - are you a bot
+    - am I talking to a human or a machine
+    - is this an AI
+    - what can you do
+    - what can I ask you
+    - how do I use this chat
+    - help
+    - how does this service work
+    - who made you
+    - where do your answers come from
+    - can I trust what you say
+    - how accurate are you
+    - do you have a medical license
+    - can you diagnose me
+    - are you able to write prescriptions
+    - is this conversation private
+    - do you save my messages
+    - is this service free
+    - what topics do you cover
+    - tell me about yourself
+    - does a doctor check your answers
+    - which languages do you speak
+    - can you look at photos
+
+# Small talk aimed at the bot: jokes, praise, teasing, laughter.
+- intent: chitchat
+  examples: |
+    - haha
+    - hahahaha
+    - lol
+    - lmao
+    - hehe
+    - that's funny
+    - tell me a joke
+    - know any good jokes?
+    - can you sing
+    - you're cute
+    - you're so smart
+    - you rock
+    - I love you
+    - will you marry me
+    - do you have a girlfriend
+    - how are you
+    - how's your day going
+    - what's up with you today
+    - how old are you
+    - do you ever sleep
+    - what's your favorite color
+    - do you get bored
+    - I'm bored, entertain me
+    - let's just chat
+    - do you have feelings
+    - you're silly
+    - wanna be friends?
+    - what do you do for fun
+    - knock knock
+    - do robots dream
+
+# Asking to be handed over to a person.
+- intent: request_human
+  examples: |
+    - human
+    - agent
+    - live agent
+    - operator
+    - representative please
+    - real person please
+    - I want to talk to a human
+    - let me speak to someone
+    - can I talk to a real doctor
+    - connect me with a nurse
+    - transfer me to your staff
+    - put me through to a person
+    - get me customer service
+    - is there a doctor online I can chat with
+    - I don't want to talk to a bot
+    - enough with the robot, get me a person
+    - can somebody call me back
+    - I need a person to answer this
+    - please escalate this
+    - how do I reach your support team
+    - could a staff member take over
+    - I'd like to speak with the front desk
+    - switch to live chat
+    - hand me over to a clinician
+    - can I message a pharmacist directly
+    - I'd prefer a human being
+
+# Saying that the last answer helped.
+- intent: feedback_helpful
+  examples: |
+    - helpful
+    - that helps
+    - that was helpful
+    - very useful
+    - that helped a lot
+    - great answer
+    - good explanation
+    - that answers my question
+    - just what I needed
+    - exactly what I wanted to know
+    - got it
+    - I understand now
+    - makes sense
+    - that's clear
+    - that clears it up
+    - good to know
+    - perfect, that's it
+    - problem solved
+    - that's reassuring
+    - you explained that well
+    - really informative
+    - spot on
+    - thumbs up
+    - that puts my mind at ease
+    - now I know what to do
+    - thanks, that was really helpful
+
+# Saying that the last answer was wrong, off the point or no use.
+- intent: feedback_unhelpful
+  examples: |
+    - not helpful
+    - that didn't help
+    - useless
+    - that's no use to me
+    - that's not what I asked
+    - not what I meant
+    - you didn't answer my question
+    - wrong answer
+    - that's wrong
+    - you misunderstood me
+    - you're not getting it
+    - that has nothing to do with my question
+    - irrelevant
+    - that makes no sense
+    - too vague
+    - way too generic
+    - I already knew all that
+    - you keep repeating yourself
+    - I still don't get your answer
+    - bad answer
+    - thumbs down
+    - did you even read what I wrote
+    - that doesn't apply to me
+    - you missed the point
+    - this isn't helping at all
+    - that tells me nothing
+    - I was asking about something else
+
+# Dropping the current question or form, without saying goodbye.
+- intent: stop
+  examples: |
+    - stop
+    - cancel
+    - never mind
+    - nevermind
+    - nvm
+    - forget it
+    - forget I asked
+    - drop it
+    - skip this
+    - cancel that
+    - scratch that
+    - start over
+    - let's start again
+    - I changed my mind
+    - I don't want to answer that
+    - stop asking me questions
+    - let's change the subject
+    - I want to ask something else
+    - different question
+    - let's move on
+    - leave it
+    - don't bother
+    - I no longer need to know
+    - quit this form
+    - enough questions
+    - please stop
+    - ignore my last message
+
+# Anything that is not about human health, including sick animals, plants, machines, games and metaphors.
+- intent: out_of_scope
+  examples: |
+    - what's the weather like today
+    - will it snow in Chicago tomorrow
+    - what time is it
+    - recommend a cheap phone
+    - where is my package
+    - how do I return these shoes
+    - book me a flight to Denver
+    - who won the game last night
+    - should I buy bitcoin
+    - how do I file my taxes
+    - what is a mortgage
+    - what is the capital of Australia
+    - what causes inflation
+    - why is the sky blue
+    - what's 17 times 23
+    - translate this into Spanish
+    - write a python function to sort a list
+    - help me with my cover letter
+    - give me a lasagna recipe
+    - how long do I boil pasta
+    - any good movies out
+    - play some jazz
+    - who is the president of France
+    - how do I get a divorce
+    - how do I renew my passport
+    - my dog has diarrhea, what should I do
+    - why is my cat throwing up
+    - can rabbits eat grapes
+    - what vaccines does a puppy need
+    - how do I treat fleas on a kitten
+    - my tomato plants have yellow leaves
+    - how to prevent root rot in orchids
+    - my laptop has a virus
+    - my car is overheating and making a noise
+    - how do I check my battery health
+    - my phone died and won't turn on
+    - what are the signs of a bad alternator
+    - how do I cure poison in Skyrim
+    - how do I treat a wooden deck
+    - this spreadsheet is a headache, how do I merge cells
+    - which department handles parking tickets
+    - how do I prepare for my driving test
+    - what is a black hole
+    - how is inherited property taxed
+    - asdfghjkl
+
+# Why something happens, or what condition lies behind a symptom.
+- intent: ask_cause
+  examples: |
+    - what causes it
+    - why does this happen
+    - what's the reason for that
+    - how do you get it
+    - where does it come from
+    - could stress be behind it
+    - why does it keep coming back
+    - what triggers it?
+    - and the causes?
+    - what causes [migraines](disease)
+    - Why do people get [type 2 diabetes](disease)?
+    - causes of [high blood pressure](disease)
+    - why do I keep getting [headaches](symptom)
+    - why am I so [tired](symptom) all the time
+    - what could be behind my [dizziness](symptom)
+    - my [baby](crowd) has [diarrhea](symptom), what could have caused it
+    - why do [pregnant women](crowd) get [leg cramps](symptom)
+    - what makes [older people](crowd) get [swollen ankles](symptom)
+    - how does someone end up with [gout](disease)
+    - I wake up with a [dry mouth](symptom) every day, why is that
+    - is my [hair loss](symptom) down to [anemia](disease)
+    - why does my [child](crowd) get so many [nosebleeds](symptom)
+    - what sets off [eczema](disease)
+    - how do [kidney stones](disease) form
+    - reasons for [night sweats](symptom)
+    - how come I get [heartburn](symptom) at night
+    - does sitting too much lead to [hemorrhoids](disease)
+    - what does it mean when I have [ringing in my ears](symptom)
+    - where is this [lower back pain](symptom) coming from
+    - I've got a [rash](symptom) and a [fever](symptom), what could it be
+    - risk factors for [stroke](disease)
+    - why is my [period late](symptom)
+    - is [acne](disease) caused by hormones
+    - what brings on [panic attacks](disease)
+    - why would a [teenager](crowd) have [knee pain](symptom)
+    - whats causing my [bloating](symptom)
+    - I can't work out why I have [insomnia](symptom)
+    - why do I get [palpitations](symptom) after lunch
+    - what is the cause of [Kawasaki disease](disease)
+    - which gene causes [Marfan syndrome](disease)
+    - What causes [Wilson disease](disease)?
+    - why does [sarcoidosis](disease) develop
+    - what leads to [Guillain-Barre syndrome](disease)
+    - does anyone know why people get [narcolepsy](disease)
+    - what germ is responsible for [Lyme disease](disease)
+
+# What a condition looks or feels like, and how to recognise it.
+- intent: ask_symptoms
+  examples: |
+    - what are the symptoms
+    - what does it feel like
+    - how would I know if I have it
+    - what are the warning signs
+    - what does it look like
+    - any early signs?
+    - how does it usually start
+    - what about symptoms
+    - what are the symptoms of [diabetes](disease)
+    - Signs of [high blood pressure](disease)?
+    - [flu](disease) symptoms
+    - what does a [gout](disease) attack feel like
+    - how does [pneumonia](disease) show up in [babies](crowd)
+    - what does [chickenpox](disease) look like at first
+    - early warning signs of [colon cancer](disease)
+    - how do you recognize a [stroke](disease)
+    - how can I tell if I have [depression](disease)
+    - how does [anemia](disease) make you feel when you're [pregnant](crowd)
+    - first signs of [dementia](disease) in [seniors](crowd)
+    - what would I notice with an [overactive thyroid](disease)
+    - does [covid](disease) come with a [sore throat](symptom)
+    - is [nausea](symptom) a symptom of [migraine](disease)
+    - can you have [strep throat](disease) without a [fever](symptom)
+    - where does [appendicitis](disease) hurt
+    - how do I spot [dehydration](disease) in a [toddler](crowd)
+    - how do I tell [a cold](disease) from [hay fever](disease)
+    - are [heart attack](disease) signs different in [women](crowd)
+    - what do people with [sleep apnea](disease) experience
+    - is [shingles](disease) [itchy](symptom)
+    - symtoms of a [UTI](disease)
+    - what should I watch for with a [concussion](disease)
+    - how does [ADHD](disease) present in [adults](crowd)
+    - typical features of [lupus](disease)
+    - what are the first clues of [Parkinson's](disease)
+    - how would I know I had [food poisoning](disease)
+    - does [fatty liver](disease) have any symptoms
+    - list the signs of [asthma](disease)
+    - what are the symptoms of [Fabry disease](disease)
+    - signs and symptoms of [Ehlers-Danlos syndrome](disease)
+    - How does [Huntington's disease](disease) first show itself?
+    - what does [myasthenia gravis](disease) feel like
+    - what are the features of [Rett syndrome](disease)
+    - how can you tell someone has [Addison's disease](disease)
+    - what happens to the body in [amyloidosis](disease)
+
+# What to do about it: treatment, surgery, relief at home, first aid.
+- intent: ask_treatment
+  examples: |
+    - how is it treated
+    - what should I do about it
+    - what are the treatment options
+    - how do I get rid of it
+    - is there a cure
+    - does it need surgery
+    - anything I can do at home
+    - what about treatment
+    - how can I make it better
+    - what helps?
+    - how do I get rid of a [headache](symptom)
+    - How is [high blood pressure](disease) treated?
+    - treatments for [type 2 diabetes](disease)
+    - my [baby](crowd) has a [fever](symptom), what do I do
+    - how to ease [period cramps](symptom)
+    - any tips for dealing with [insomnia](symptom)
+    - I'm [pregnant](crowd) and have [a cold](disease), what should I do
+    - how do you relieve [constipation](symptom) in the [elderly](crowd)
+    - first aid for a [burn](disease)
+    - quickest way to stop a [nosebleed](symptom)
+    - my [gout](disease) is flaring, how do I calm it down
+    - can [eczema](disease) be cured for good
+    - home remedies for a [sore throat](symptom)
+    - do [gallstones](disease) have to be removed
+    - does physical therapy work for [sciatica](disease)
+    - ice or heat for a [sprained ankle](disease)
+    - what can be done about [hair loss](symptom)
+    - best way to clear up [acne](disease)
+    - how do I soothe a [cough](symptom) in a [toddler](crowd)
+    - what therapy is used for [anxiety](symptom)
+    - how do doctors fix a [hernia](disease)
+    - help with [back pain](symptom) please
+    - how do I manage my [asthma](disease)
+    - is chemo always needed for [breast cancer](disease)
+    - what to do for a [bee sting](disease)
+    - how can I bring down my [high cholesterol](disease)
+    - how do i stop [hiccups](symptom)
+    - can [fatty liver](disease) be reversed
+    - what works for [heartburn](symptom)
+    - what are the treatments for [Gaucher disease](disease)
+    - How is [cystic fibrosis](disease) managed?
+    - is there a cure for [Pompe disease](disease)
+    - is there gene therapy for [spinal muscular atrophy](disease)
+    - how do they treat [Behcet's disease](disease)
+    - what can be done for someone with [scleroderma](disease)
+
+# Which medicine to use, how to take it, side effects, interactions and who may take it.
+- intent: ask_medicine
+  examples: |
+    - how do I take this
+    - how do I use this medicine
+    - what are its side effects
+    - how many times a day do I take it
+    - what can I take for it
+    - is there a pill for that
+    - can I drink alcohol while taking it
+    - should it be taken with food
+    - what about medication
+    - what if I miss a dose
+    - what is this medicine for
+    - can [kids](crowd) take it
+    - what can I give my [toddler](crowd) for [diarrhea](symptom)
+    - best over the counter medicine for [a cold](disease)
+    - Which drugs are used for [high blood pressure](disease)?
+    - can I take [ibuprofen](drug) for a [headache](symptom)
+    - how often do you take [amoxicillin](drug)
+    - [metformin](drug) before or after meals
+    - side effects of [omeprazole](drug)
+    - can I have a beer on [antibiotics](drug)
+    - is [Tylenol](drug) safe during [pregnancy](crowd)
+    - can I take [Advil](drug) and [acetaminophen](drug) together
+    - how much [vitamin D](drug) should I take
+    - does [Benadryl](drug) make you [drowsy](symptom)
+    - what is [atorvastatin](drug) used for
+    - is it ok to stop [sertraline](drug) suddenly
+    - how long does [melatonin](drug) take to kick in
+    - does [warfarin](drug) interact with [aspirin](drug)
+    - which [antihistamine](drug) is ok while [breastfeeding](crowd)
+    - I forgot my [birth control pill](drug) yesterday
+    - do I need [antibiotics](drug) for [bronchitis](disease)
+    - how should [insulin](drug) be stored
+    - right way to use an [albuterol](drug) inhaler
+    - what cream should I buy for [athlete's foot](disease)
+    - are [sleeping pills](drug) addictive
+    - is [naproxen](drug) safe for [seniors](crowd)
+    - difference between [Claritin](drug) and [Zyrtec](drug)
+    - can I still use expired [cough syrup](drug)
+    - who shouldn't take [prednisone](drug)
+    - [lisinopril](drug) dosage
+    - is my [cough](symptom) a side effect of [ramipril](drug)
+    - can I crush my [levothyroxine](drug) tablets
+    - which medications are approved for [pulmonary fibrosis](disease)
+    - what drugs do people with [hemophilia](disease) need to avoid
+    - what is [riluzole](drug) and how is it taken
+
+# What to eat, drink or avoid, for a condition or a stage of life.
+- intent: ask_diet
+  examples: |
+    - what about diet
+    - what should I eat
+    - any foods to avoid
+    - can I still drink coffee
+    - what can I eat with it
+    - do I need to change my diet
+    - is fruit ok?
+    - what should I be drinking
+    - does food make a difference
+    - what fruit can I eat with [diabetes](disease)
+    - Best diet for [high blood pressure](disease)?
+    - foods to avoid with [gout](disease)
+    - what's good to eat when you have [a cold](disease)
+    - can my [baby](crowd) have milk with [diarrhea](symptom)
+    - can I eat sushi while [pregnant](crowd)
+    - high fiber foods for [seniors](crowd) with [constipation](symptom)
+    - which foods help with [anemia](disease)
+    - what foods should I stay away from with [gastritis](disease)
+    - is dairy bad for a [cough](symptom)
+    - meal plan for [fatty liver](disease)
+    - is coffee ok when [breastfeeding](crowd)
+    - are eggs all right if I have [high cholesterol](disease)
+    - what foods make [acid reflux](disease) worse
+    - breakfast ideas for [prediabetes](disease)
+    - what to eat after [food poisoning](disease)
+    - can I have wine with [pancreatitis](disease)
+    - how much salt is allowed with [heart failure](disease)
+    - should I give up spinach because of [kidney stones](disease)
+    - what can people with [IBS](disease) eat
+    - when can [babies](crowd) start solid food
+    - can an [infant](crowd) have honey
+    - what should a [teenager](crowd) eat in a day
+    - is chocolate off limits with [acne](disease)
+    - soft foods for a [sore throat](symptom)
+    - what snacks settle [nausea](symptom)
+    - good foods for [osteoporosis](disease)
+    - can i eat soy with [hypothyroidism](disease)
+    - how much protein should I eat with [kidney disease](disease)
+    - how much water should I drink a day
+    - is a vegan diet healthy for [children](crowd)
+    - what to drink when you have a [fever](symptom)
+    - are oats allowed with [celiac disease](disease)
+    - what diet is needed for [phenylketonuria](disease)
+    - foods to avoid with [G6PD deficiency](disease)
+    - nutrition advice for [hemochromatosis](disease)
+
+# How to avoid getting something or having it come back, and all questions about vaccines.
+- intent: ask_prevention
+  examples: |
+    - how do I prevent it
+    - can it be prevented
+    - how do I stop it coming back
+    - is there a vaccine for it
+    - how can I avoid catching it
+    - what about prevention
+    - how do I lower my risk
+    - how do I protect my family from it
+    - how do I avoid getting [a cold](disease)
+    - How can [high blood pressure](disease) be prevented?
+    - [diabetes](disease) runs in my family, how do I keep from getting it
+    - how to prevent another [gout](disease) attack
+    - can I prevent [eczema](disease) in my [baby](crowd)
+    - can I get the [flu shot](drug) while [pregnant](crowd)
+    - how can [older adults](crowd) guard against [osteoporosis](disease)
+    - what age is the [HPV vaccine](drug) given
+    - how many doses is the [hepatitis B vaccine](drug)
+    - everyone at work has the [flu](disease), how do I not get it
+    - [hand, foot and mouth disease](disease) prevention
+    - how do I keep my [kids](crowd) from getting [cavities](disease)
+    - ways to reduce the risk of [stroke](disease)
+    - does sunscreen prevent [skin cancer](disease)
+    - how do I stop getting [UTIs](disease)
+    - tips to avoid [kidney stones](disease)
+    - do masks protect against [covid](disease)
+    - how often do I need a [tetanus shot](drug)
+    - side effects of the [shingles vaccine](drug)
+    - is the [MMR vaccine](drug) safe
+    - which [vaccines](drug) does a [newborn](crowd) need
+    - what shots do I need before traveling
+    - how do I avoid [back pain](symptom) at a desk job
+    - can exercise ward off [dementia](disease)
+    - how to prevent [blood clots](disease) on a long flight
+    - how can I head off [motion sickness](disease)
+    - best protection against [Lyme disease](disease)
+    - how do I avoid [food poisoning](disease) abroad
+    - preventing falls in the [elderly](crowd)
+    - do condoms prevent [chlamydia](disease)
+    - how do I keep [migraines](disease) from happening
+    - what lowers the chance of [heart disease](disease)
+    - can I get vaccinated when I have a [runny nose](symptom)
+    - can [spina bifida](disease) be prevented
+    - how to prevent [Reye syndrome](disease)
+    - is there any way to avoid [Chagas disease](disease)
+    - how do you prevent [Legionnaires' disease](disease)
+
+# Which test to have, how to prepare for it, and what a result means.
+- intent: ask_tests
+  examples: |
+    - how is it diagnosed
+    - what tests do I need
+    - is there a test for it
+    - do I have to fast beforehand
+    - what does this result mean
+    - how do they check for that
+    - what about tests
+    - would it show up on a scan
+    - how long do the results take
+    - what tests are done for [headaches](symptom)
+    - How is [diabetes](disease) diagnosed?
+    - what workup do I need for [high blood pressure](disease)
+    - do I need an [endoscopy](test) for [stomach pain](symptom)
+    - what does a [complete blood count](test) show
+    - my [liver enzymes](test) are high, what does that mean
+    - is a [fasting glucose](test) of 112 normal
+    - does my [baby](crowd) need a [blood test](test) for a [fever](symptom)
+    - which screenings are done during [pregnancy](crowd)
+    - what should a [checkup](test) include for [seniors](crowd)
+    - can I eat before a [lipid panel](test)
+    - [CT](test) or [MRI](test), which shows more
+    - how do I prepare for a [colonoscopy](test)
+    - when should I start getting [mammograms](test)
+    - what's a normal [A1c](test)
+    - my [TSH](test) came back at 6.2
+    - what does an abnormal [Pap smear](test) mean
+    - is an [x-ray](test) safe if I'm [pregnant](crowd)
+    - how accurate is a home [pregnancy test](test)
+    - how soon can I test for [HIV](disease)
+    - can an [ECG](test) detect [heart disease](disease)
+    - does a [biopsy](test) hurt
+    - there's protein in my [urine test](test)
+    - normal range for [blood pressure](test)
+    - low [hemoglobin](test) on my lab report, should I worry
+    - will an [ultrasound](test) find [gallstones](disease)
+    - how do they confirm [asthma](disease)
+    - what is a [PSA](test) test for
+    - how often should I be screened for [colon cancer](disease)
+    - explain my [creatinine](test) result
+    - how do i get tested for [allergies](disease)
+    - how to diagnose [Cushing syndrome](disease)
+    - Is there a [genetic test](test) for [fragile X syndrome](disease)?
+    - how do doctors confirm [multiple sclerosis](disease)
+    - which tests detect [porphyria](disease)
+    - are [newborns](crowd) screened for [galactosemia](disease)
+
+# Which hospital department or kind of doctor to see.
+- intent: ask_department
+  examples: |
+    - which doctor should I see
+    - what kind of specialist treats it
+    - who do I see about this
+    - which department do I go to
+    - where should I go for that
+    - do I need a specialist or my regular doctor
+    - who treats this?
+    - what clinic should I book
+    - what kind of doctor treats [headaches](symptom)
+    - Which specialist handles [high blood pressure](disease)?
+    - who should I see for [diabetes](disease)
+    - what type of doctor for [gout](disease)
+    - which department deals with [insomnia](symptom)
+    - pediatrician or dermatologist for a [baby](crowd) with [eczema](disease)
+    - I'm [pregnant](crowd) with a [cough](symptom), do I call my OB or my GP
+    - who assesses [memory loss](symptom) in [older people](crowd)
+    - who do I book with for [stomach pain](symptom)
+    - which specialty covers [thyroid nodules](disease)
+    - orthopedist or physical therapist for [back pain](symptom)
+    - doctor for [hair loss](symptom)
+    - should I see an ENT for [tinnitus](symptom)
+    - do I need a neurologist for [dizziness](symptom)
+    - psychologist or psychiatrist for [depression](disease)
+    - where do I go to get a [mole](symptom) looked at
+    - is [jaw pain](symptom) one for the dentist or the doctor
+    - who deals with [hemorrhoids](disease)
+    - what specialist do I see for [infertility](disease)
+    - which clinic for [irregular periods](symptom)
+    - is a urologist the right person for [kidney stones](disease)
+    - what do you call a doctor who treats [arthritis](disease)
+    - who should I be referred to for [palpitations](symptom)
+    - optometrist or ophthalmologist for [blurry vision](symptom)
+    - urgent care or primary care for a [sprained ankle](disease)
+    - which doctor evaluates [kids](crowd) for [ADHD](disease)
+    - what department does a [colonoscopy](test)
+    - who can I see about my [snoring](symptom)
+    - wich doctor for a [rash](symptom)
+    - what kind of surgeon repairs a [hernia](disease)
+    - best specialist for [varicose veins](disease)
+    - who looks after people with [hepatitis B](disease)
+    - what specialist treats [Sjogren's syndrome](disease)
+    - which doctors manage [Turner syndrome](disease)
+    - who should I consult about [acromegaly](disease)
+    - where do patients with [neurofibromatosis](disease) go for care
+    - what sort of doctor sees [sickle cell disease](disease)
+
+# Any other human health question: contagion, severity, duration, activities, definitions, care, pregnancy, lifestyle.
+- intent: ask_other
+  examples: |
+    - is it inherited
+    - is it contagious
+    - is it serious?
+    - how long does it last
+    - what is it exactly
+    - will it go away by itself
+    - can I still exercise
+    - what are the complications
+    - how common is it
+    - what's the outlook
+    - when should I see a doctor
+    - does it run in families
+    - what is [lupus](disease)
+    - What is [Noonan syndrome](disease)?
+    - what's [fibromyalgia](disease)
+    - tell me about [Alport syndrome](disease)
+    - what are [fibroids](disease)
+    - explain [atrial fibrillation](disease) in plain words
+    - is [Tay-Sachs disease](disease) inherited
+    - will I pass [diabetes](disease) on to my [children](crowd)
+    - how many people are affected by [Prader-Willi syndrome](disease)
+    - life expectancy with [muscular dystrophy](disease)
+    - is there any research on [Batten disease](disease)
+    - who usually gets [scoliosis](disease)
+    - can I catch [hepatitis B](disease) from sharing food
+    - how does [mono](disease) spread
+    - when can my [child](crowd) go back to school after [chickenpox](disease)
+    - is [fatty liver](disease) dangerous
+    - how many days does [diarrhea](symptom) usually last
+    - can I fly with an [ear infection](disease)
+    - will a [burn](disease) leave a scar
+    - can [polyps](disease) turn into [cancer](disease)
+    - does [endometriosis](disease) affect fertility
+    - how much does [cataract](disease) surgery cost
+    - can I dye my hair while [pregnant](crowd)
+    - how do I work out my due date
+    - can I keep [breastfeeding](crowd) with the [flu](disease)
+    - how much should a [newborn](crowd) sleep
+    - when do [babies](crowd) start walking
+    - what age does [menopause](crowd) begin
+    - what's a healthy way to lose weight
+    - how do I quit smoking
+    - is vaping bad for you
+    - which kind of contraception is most reliable
+    - how many hours of sleep do I need
+
+# A vague, non-emergency complaint with no question attached.
+- intent: report_complaint
+  examples: |
+    - I don't feel well
+    - feeling sick
+    - I feel awful today
+    - I think I'm coming down with something
+    - something feels off
+    - I'm under the weather
+    - not feeling great
+    - my stomach feels funny
+    - my dad isn't feeling well
+    - my [kid](crowd) is unwell
+    - [headache](symptom)
+    - [stomach ache](symptom)
+    - I have a [fever](symptom)
+    - I've got a [sore throat](symptom)
+    - my [back hurts](symptom)
+    - my [head hurts](symptom)
+    - feeling a bit [dizzy](symptom)
+    - my [child](crowd) is [coughing](symptom)
+    - [toothache](symptom) ugh
+    - I [can't sleep](symptom)
+    - the [baby](crowd) has [diarrhea](symptom)
+    - my mom says her [knee hurts](symptom)
+    - kind of [nauseous](symptom)
+    - I'm so [tired](symptom) lately
+    - [runny nose](symptom) and [sneezing](symptom)
+    - I'm [itchy](symptom) all over
+    - there's a [rash](symptom) on my arm
+    - I think I have [a cold](disease)
+    - Doctor, I have [heartburn](symptom)
+    - been [constipated](symptom) for a few days
+    - woke up with a [stiff neck](symptom)
+    - I'm [pregnant](crowd) and feel [queasy](symptom)
+    - my [allergies](disease) are acting up
+    - my son [threw up](symptom) once
+    - my [toddler](crowd) has an [earache](symptom)
+    - hi, I've had a [cough](symptom) since Monday
+    - [bloated](symptom) after dinner
+    - my wife has [cramps](symptom)
+    - [body aches](symptom) and [chills](symptom)
+    - grandma has [no appetite](symptom)
+
+# A bare answer to the bot's "who is it for?" or "how long has it lasted?".
+- intent: inform
+  examples: |
+    - me
+    - myself
+    - it's for me
+    - just me
+    - I'm asking for myself
+    - me, I'm 34
+    - my [child](crowd)
+    - it's for my [baby](crowd)
+    - my [kid](crowd), he's five
+    - an eight month old [infant](crowd)
+    - a [newborn](crowd)
+    - a [teenager](crowd)
+    - my mom
+    - it's my dad
+    - for my husband
+    - my wife
+    - my son
+    - my daughter, she's 7
+    - an [elderly](crowd) relative
+    - asking for a friend
+    - me, I'm 20 weeks [pregnant](crowd)
+    - I'm [breastfeeding](crowd)
+    - an [adult](crowd)
+    - someone else
+    - three days
+    - since last night
+    - 2 days
+    - about a week
+    - a couple of hours
+    - over a month
+    - for years
+    - it started this morning
+    - just now
+    - ten minutes or so
+    - yesterday
+    - since Tuesday
+    - a while
+    - not long
+    - on and off for two weeks
+    - not sure
+    - I don't know
+    - can't remember
+    - me, two days now
+    - my [toddler](crowd), since yesterday
+    - my mother, almost a week
+
+# Picking one of the questions that the bot has just offered, by its position.
+- intent: choose_entry
+  examples: |
+    - the first one
+    - the second one
+    - the third one
+    - the last one
+    - first
+    - second
+    - third
+    - 1
+    - 2
+    - 3
+    - number 1
+    - number two
+    - number 3
+    - option 1
+    - option 2
+    - option three
+    - 1st
+    - the 2nd
+    - 3rd one
+    - I'll take the first
+    - I meant the second one
+    - the third question
+    - show me the second
+    - the top one
+    - the middle one
+    - the bottom one
+    - first one please
+    - go with number 2
