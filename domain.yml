@@ -206,6 +206,8 @@ responses:
     - text: 我没有看到文字。请用一句话说说你想问的健康问题。
   utter_too_long:
     - text: 这段话太长了，我一次最多能读 500 个字。请挑最想问的再发一次。
+  utter_too_fast:
+    - text: 消息发得太快了，请过一分钟再试。紧急情况请直接拨打 120。
   utter_unavailable:
     - text: 抱歉，我暂时查不了资料，请稍后再试。紧急情况请直接拨打 120。
 

@@ -55,7 +55,7 @@ def _json_string(text: str) -> str:
 
 def say_answer(dispatcher: CollectingDispatcher, entry: Entry) -> None:
     """Give an entry's answer, with its source."""
-    source = " ".join(filter(None, (entry.source, entry.link)))
+    source = " ".join(filter(None, dict.fromkeys((entry.source, entry.link))))
     dispatcher.utter_message(
         response="utter_answer" if source else "utter_answer_without_source",
         question=literal(entry.question),

@@ -29,7 +29,9 @@ class ActionAnswerComplaint(KnowledgeAction):
         """Ask the knowledge base what to do, and empty the form."""
         what, who, duration = (str(tracker.get_slot(slot) or "") for slot in SLOTS)
         question = complaint_question(what, who)[:LONGEST_QUESTION]
-        events = say_replies(dispatcher, Conversation(answerer).replies(question, Context()))
+        replies = Conversation(answerer).replies(question, Context())
+        self._note_declined(tracker, replies)
+        events = say_replies(dispatcher, replies)
         if has_lasted(duration):
             dispatcher.utter_message(response="utter_lasting_complaint")
         return events + [SlotSet(slot, None) for slot in SLOTS]

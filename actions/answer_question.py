@@ -33,6 +33,7 @@ class ActionAnswerQuestion(KnowledgeAction):
         context = Context(topic, earlier[-1].question if earlier else "")
         conversation = Conversation(answerer, conditions_in(tracker), intent.removeprefix("ask_"))
         replies = conversation.replies(text, Context() if intent == "out_of_scope" else context)
+        self._note_declined(tracker, replies)
         if intent == "out_of_scope":
             replies = [
                 r

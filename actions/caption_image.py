@@ -47,7 +47,7 @@ class ActionCaptionImage(KnowledgeAction):
         if fault not in _FAULTS:
             try:
                 return await self._queue.run(
-                    lambda: self.respond(self._live.current(), dispatcher, tracker)
+                    lambda: self._respond_or_apologise(dispatcher, tracker)
                 )
             except BusyError:
                 fault = "busy"

@@ -7,8 +7,6 @@ from rasa_sdk.executor import CollectingDispatcher
 
 from rasa_medqa.dialogue.choices import chosen_position
 from rasa_medqa.dialogue.followups import topic_of
-from rasa_medqa.project.feedback import Feedback
-from rasa_medqa.project.folder import Project
 from rasa_medqa.ranking.answerer import Answerer
 
 from ._base import Events, KnowledgeAction
@@ -37,7 +35,7 @@ class ActionChooseEntry(KnowledgeAction):
             return remember(exchanges, tracker.get_slot("topic"))
         exchange = next((e for e in exchanges if entry.id in e.others), None)
         if exchange and exchange.question:
-            Feedback(Project().state).record(
+            self._feedback.record(
                 tracker.sender_id, exchange.question, entry.id, "chosen"
             )
         exchange = exchange if exchange and exchange.question else Exchange(entry.question)

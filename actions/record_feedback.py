@@ -5,8 +5,7 @@ from __future__ import annotations
 from rasa_sdk import Tracker
 from rasa_sdk.executor import CollectingDispatcher
 
-from rasa_medqa.project.feedback import Feedback, Verdict
-from rasa_medqa.project.folder import Project
+from rasa_medqa.records.feedback import Verdict
 from rasa_medqa.ranking.answerer import Answerer
 
 from ._base import Events, KnowledgeAction, intent_of
@@ -31,7 +30,7 @@ class ActionRecordFeedback(KnowledgeAction):
         )
         verdict: Verdict = "helpful" if intent_of(tracker) == "feedback_helpful" else "unhelpful"
         if answerer.store.get(judged.answered):
-            Feedback(Project().state).record(
+            self._feedback.record(
                 tracker.sender_id, judged.question, judged.answered, verdict
             )
         if verdict == "helpful":

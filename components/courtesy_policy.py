@@ -12,20 +12,11 @@ from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_medqa.knowledge.entry import LONGEST_QUESTION
 from rasa_medqa.project.photos import has_photo
+from rasa_medqa.project.template import OWN_ACTIONS
 
 from ._reflex_policy import LISTEN, ReflexPolicy, Turn
 
 _NO_TEXT, _TOO_LONG, _UNAVAILABLE = "utter_no_text", "utter_too_long", "utter_unavailable"
-# These always leave an event behind, unless they fail.
-_OUR_ACTIONS = (
-    "action_answer_question",
-    "action_answer_complaint",
-    "action_caption_image",
-    "action_choose_entry",
-    "action_record_feedback",
-    "action_request_human",
-    "action_start_complaint",
-)
 
 
 @DefaultV1Recipe.register(
@@ -57,7 +48,7 @@ class CourtesyPolicy(ReflexPolicy):
             return LISTEN, []
         if (
             turn.actions
-            and turn.actions[-1] in _OUR_ACTIONS
+            and turn.actions[-1] in OWN_ACTIONS
             and isinstance(turn.events[-1], ActionExecuted)
         ):
             return _UNAVAILABLE, []

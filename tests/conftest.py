@@ -1,8 +1,10 @@
 import os
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 
+from benchmarks import servers
 from rasa_medqa import pretrained
 from rasa_medqa.knowledge.files import EntryFile
 from rasa_medqa.knowledge.local import LocalStore
@@ -11,8 +13,9 @@ from rasa_medqa.ranking.answerer import Answerer
 from rasa_medqa.ranking.matcher import Matcher
 from rasa_medqa.terms.files import read_lexicon
 from rasa_medqa.terms.tokenizer import Tokenizer
+from rasa_medqa.vision.encoder import CaptionsUnavailableError, Encoder
 
-from .harness import AlertInbox, medqa, serving
+from .harness import StandIn, configure, medqa, serving
 
 os.environ.update(RASA_TELEMETRY_ENABLED="false", TF_CPP_MIN_LOG_LEVEL="3")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -39,7 +42,7 @@ def empty_project(tmp_path):
 
 @pytest.fixture(scope="session")
 def alerts():
-    with AlertInbox() as inbox:
+    with StandIn(lambda request: (200, {})) as inbox:
         yield inbox
 
 
@@ -48,8 +51,7 @@ def project(tmp_path_factory, alerts):
     """The starter bot, made and trained as a user would."""
     folder = tmp_path_factory.mktemp("我的 bot")
     medqa(folder, "init", ".")
-    with (folder / "endpoints.yml").open("a", encoding="utf-8") as file:
-        file.write(f"  alert_webhook: {alerts.url}\n")
+    configure(folder, alert_webhook=alerts.url)
     medqa(folder, "parse", "你好")
     return folder
 
@@ -57,4 +59,39 @@ def project(tmp_path_factory, alerts):
 @pytest.fixture(scope="session")
 def bot(project):
     with serving(project) as server:
+        yield server
+
+
+@contextmanager
+def optional(*missing):
+    """Skip what this machine cannot run, except in CI."""
+    try:
+        yield
+    except missing as error:
+        if os.environ.get("MEDQA_REQUIRE_ALL"):
+            raise
+        pytest.skip(str(error).splitlines()[0])
+
+
+@pytest.fixture(scope="session")
+def resnet():
+    with optional(CaptionsUnavailableError):
+        Encoder()
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    with optional(servers.NotInstalledError), servers.opensearch() as [node]:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with optional(servers.NotInstalledError), servers.postgresql() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with optional(servers.NotInstalledError), servers.redis() as server:
         yield server

@@ -1,16 +1,23 @@
 """Drives the real command and the real servers."""
 
 import json
-import queue
 import re
 import subprocess
 import sys
 import threading
-import urllib.request
+import time
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import requests
+
+from rasa_medqa.files.yaml import read_yaml
+from rasa_medqa.project.folder import Project
+from rasa_medqa.records.conversations import Conversations
 
 MEDQA = [sys.executable, "-m", "rasa_medqa"]
 
@@ -46,14 +53,19 @@ class Patient:
     def __init__(self, url):
         self.url, self.sender, self.replies = url, uuid.uuid4().hex, []
 
-    def say(self, message):
-        body = json.dumps({"sender": self.sender, "message": message}).encode()
-        request = urllib.request.Request(
-            self.url + "webhooks/rest/webhook", body, {"Content-Type": "application/json"}
-        )
-        with urllib.request.urlopen(request, timeout=60) as response:
-            self.replies = json.load(response)
+    def _post(self, channel, **content):
+        response = requests.post(f"{self.url}webhooks/{channel}/webhook", timeout=90, **content)
+        self.status, self.replies = response.status_code, response.json()
         return "\n".join(reply["text"] for reply in self.replies)
+
+    def say(self, message, metadata=None):
+        return self._post("rest", json={"sender": self.sender, "message": message, "metadata": metadata})
+
+    def upload(self, content, message=""):
+        return self._post("upload", data={"sender": self.sender, "message": message}, files={"file": content})
+
+    def events(self, project):
+        return Conversations(Project(project).records()).events(self.sender)
 
     @property
     def buttons(self):
@@ -88,26 +100,70 @@ def serving(folder):
         process.communicate(timeout=30)
 
 
-class AlertInbox(HTTPServer):
-    """Stands in for the operator's own alert system."""
+@dataclass
+class Request:
+    method: str
+    target: str
+    headers: Message
+    body: bytes
 
-    def __init__(self):
-        received = self.received = queue.Queue()
+    @property
+    def path(self):
+        return urlsplit(self.target).path
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.target).query))
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class StandIn(ThreadingHTTPServer):
+    """Stands in for an outside service. `answer` returns a status, a body, and perhaps headers."""
+
+    def __init__(self, answer, tls=None):
+        seen = self.requests = []
 
         class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                received.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-                self.send_response(204)
+            def respond(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                seen.append(request := Request(self.command, self.path, self.headers, body))
+                status, content, headers = (*answer(request), {})[:3]
+                if not isinstance(content, bytes):
+                    content, headers = json.dumps(content).encode(), {"Content-Type": "application/json"}
+                self.send_response(status)
+                for name, value in {**headers, "Content-Length": len(content)}.items():
+                    self.send_header(name, str(value))
                 self.end_headers()
+                self.wfile.write(content)
+
+            do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = respond  # noqa: N815
 
             def log_message(self, *_):
                 pass
 
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/alerts"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
-    def next_from(self, patient):
-        while (alert := self.received.get(timeout=20))["sender"] != patient.sender:
-            pass
-        return alert
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def configure(folder, **settings):
+    path = folder / "endpoints.yml"
+    content = read_yaml(path)
+    path.write_text(json.dumps(content | {"medqa": content["medqa"] | settings}))

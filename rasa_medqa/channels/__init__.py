@@ -2,5 +2,6 @@
 
 from .rest import RestChannel
 from .upload import UploadChannel
+from .web import WebChannel
 
-__all__ = ["RestChannel", "UploadChannel"]
+__all__ = ["RestChannel", "UploadChannel", "WebChannel"]

@@ -9,7 +9,7 @@ from sanic.request import Request
 from sanic.response import HTTPResponse
 
 from .photos import IMAGE, Handler, store_photo
-from .rest import readable
+from .rest import checked_sender, readable
 
 
 class UploadChannel(InputChannel):
@@ -24,7 +24,7 @@ class UploadChannel(InputChannel):
         sender = request.form.get("sender")
         if not sender or not request.files:
             raise InvalidUsage("Send a multipart form with the fields 'sender' and 'file'.")
-        return str(sender)
+        return checked_sender(sender)
 
     def blueprint(self, on_new_message: Handler) -> Blueprint:
         """Return the route."""

@@ -16,7 +16,7 @@ from rasa_medqa.networks.devices import serving_device
 from rasa_medqa.networks.stored import Runner, StoredNetwork
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.releases import Releases
-from rasa_medqa.project.settings import read_yaml
+from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.project.template import RED_FLAGS
 from rasa_medqa.ranking.matcher import Matcher
 from rasa_medqa.server.models import check_archive, model_path
@@ -71,6 +71,25 @@ def _store(project: Project) -> str:
     )
 
 
+def _servers(project: Project) -> str:
+    from rasa_medqa.server.health import Health
+
+    checks = Health(project.require()).checks
+    for check in checks.values():
+        check()
+    return f"reached: {', '.join(checks)}"
+
+
+def _captions(project: Project) -> str:
+    from rasa_medqa.project.photos import open_viewer
+    from rasa_medqa.vision.encoder import graph_path
+
+    open_viewer(project)
+    if project.settings().vision_url:
+        return "from the vision server, so photos leave this process"
+    return "ready" if graph_path().exists() else "the first photo, or `medqa caption`, fetches ResNet-50"
+
+
 def _port(port: int) -> str:
     claim_port("127.0.0.1", port).close()
     return f"{port} is free"
@@ -87,6 +106,8 @@ def doctor(
         "networks": lambda: _networks(project),
         "bot": lambda: _bot(project),
         "store": lambda: _store(project),
+        "servers": lambda: _servers(project),
+        "captions": lambda: _captions(project),
         "device": lambda: serving_device(project.settings().device),
         "port": lambda: _port(port),
     }

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import asdict
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.tables import HeaderError
 from rasa_medqa.knowledge.files import EntryFile, write_entries
-from rasa_medqa.knowledge.local import FORMAT
+from rasa_medqa.knowledge.local import FORMAT, LocalStore
 from rasa_medqa.knowledge.store import MergeReport, Store
 from rasa_medqa.progress import track
-from rasa_medqa.project.feedback import Feedback
 from rasa_medqa.project.folder import FAQ_ORIGIN, Project
 
 from .output import Json, emit
 
 app = typer.Typer(help="Import, export and inspect the knowledge base.")
+
+_MOST_LISTED = 20
 
 
 def _store() -> Store:
@@ -30,31 +33,37 @@ def _store() -> Store:
 @app.command("import")
 def import_files(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, Excel or JSON Lines.")
+        list[Path], typer.Argument(metavar="FILE...", help="docs/knowledge.md lists the formats.")
     ],
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace what another source has edited.")
     ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+    redact: Annotated[bool, typer.Option("--redact", help="Mask telephone and id numbers.")] = False,
     encoding: Annotated[
         str | None, typer.Option(help="Such as gb18030, where the guess is wrong.")
     ] = None,
+    question_column: Annotated[str | None, typer.Option(help="The questions' header.")] = None,
+    answer_column: Annotated[str | None, typer.Option(help="The answers' header.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Add or update entries. A running bot has them at once."""
-    store, taken_none = _store(), False
+    """Add or update entries, each file whole or not at all. A running bot has them at once."""
+    project, taken_none = Project().require(), False
+    store = project.store(project.tokenizer()) if dry_run else _store()
+    named = {"question": question_column, "answer": answer_column}
     for path in files:
-        file = EntryFile(path, encoding)
-        report = store.merge(
-            track(file, f"Reading {path.name}"), Project().origin_of(path), overwrite=overwrite
-        )
-        record = {
-            "file": str(path),
-            **asdict(report),
-            "repeated": file.repeated,
-            "rejected": file.rejected,
-        }
-        emit(as_json, record | {"rival_answers": file.rival_answers}, _summary(file, report))
-        taken_none |= bool(file.rejected) and not (report.added + report.changed + report.unchanged)
+        file = EntryFile(path, encoding, {f: name for f, name in named.items() if name}, redact)
+        entries = track(file, f"Reading {path.name}")
+        try:
+            report = store.merge(entries, project.origin_of(path), overwrite=overwrite, dry_run=dry_run)
+        except HeaderError as error:
+            raise MedqaError(f"{error} --question-column and --answer-column name others.") from None
+        counts = {name: getattr(report, name) for name in ("added", "changed", "unchanged", "conflicts")}
+        notes = {name: getattr(file, name) for name in ("repeated", "rejected", "rival_answers")}
+        summary = _summary(file, report) + "\nThis was a dry run: nothing was changed." * dry_run
+        emit(as_json, {"file": str(path), **counts, **notes, "dry_run": dry_run}, summary)
+        taken = report.added + report.changed + report.unchanged + len(report.conflicts)
+        taken_none |= bool(file.rejected) and not taken
     if taken_none:
         raise MedqaError("No row of a file could be imported.")
 
@@ -62,21 +71,51 @@ def import_files(
 def _summary(file: EntryFile, report: MergeReport) -> str:
     lines = [
         f"{file.path}: {report.added} added, {report.changed} changed, {report.unchanged} "
-        "unchanged, "
-        f"{file.repeated} repeated, {len(file.rejected)} rejected.",
+        f"unchanged, {file.repeated} repeated, {len(file.rejected)} rejected.",
         *file.rejected,
     ]
-    if file.rival_answers:
-        lines.append(
-            f"{len(file.rival_answers)} questions have several answers, and all were kept. One "
-            f"is: {file.rival_answers[0]}"
-        )
+    if rivals := file.rival_answers:
+        lines.append(f"{len(rivals)} questions have conflicting answers, and all were kept:")
+        lines += [f"  {question}" for question in rivals[:_MOST_LISTED]]
+        lines += ["  and more, which --json lists."] * (len(rivals) > _MOST_LISTED)
     if report.conflicts:
         lines.append(
             "Kept as another source has them (--overwrite takes this file's): "
             f"{', '.join(report.conflicts)}"
         )
     return "\n".join(lines)
+
+
+class Target(str, Enum):
+    """The two stores."""
+
+    server = "server"
+    embedded = "embedded"
+
+
+@app.command()
+def move(
+    to: Target,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Drop entries that only the target has.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Copy the knowledge base between the embedded store and the server at `search_url`."""
+    project = Project().require()
+    if not project.settings().search_url:
+        raise MedqaError("Set search_url in endpoints.yml first.")
+    tokenizer = project.tokenizer()
+    stores = [LocalStore(project.state, tokenizer), project.store(tokenizer)]
+    source, target = stores if to is Target.server else stores[::-1]
+    if not overwrite and (lost := next((e for e in target.entries() if source.get(e.id) != e), None)):
+        raise MedqaError(
+            f"The {to.value} store has entries that would be lost, such as {lost.id}. "
+            "Export them first, or give --overwrite."
+        )
+    target.load(track(source.records(), "Copying", source.count()))
+    step = " Remove search_url to use it." if to is Target.embedded else ""
+    emit(as_json, {"entries": target.count()}, f"The {to.value} store has {target.count()} entries.{step}")
 
 
 @app.command()
@@ -128,8 +167,10 @@ def remove(
 @app.command()
 def stats(as_json: Json = False) -> None:
     """Count the entries and the feedback."""
+    from rasa_medqa.records.feedback import Feedback
+
     counts = Counter(entries=0, wordings=0, reviewed=0)
     for entry in _store().entries():
         counts.update(entries=1, wordings=len(entry.wordings), reviewed=int(bool(entry.reviewer)))
-    record = {**counts, **Feedback(Project().state).totals(), "format": FORMAT}
+    record = {**counts, **Feedback(Project().records()).totals(), "format": FORMAT}
     emit(as_json, record, "\n".join(f"{name:<12}{value}" for name, value in record.items()))

@@ -11,7 +11,7 @@ import typer
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.quiet import quieten
 
-from . import ask, bot, caption, doctor, evaluate, kb, matcher, terms, train
+from . import ask, bot, caption, data, doctor, evaluate, kb, matcher, terms, train
 
 app = typer.Typer(
     help="Health question answering for Rasa. Commands work on the bot project in the current "
@@ -22,6 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (bot.init, bot.serve, bot.chat, bot.parse, ask.ask, caption.caption, doctor.doctor):
+    app.command()(command)
+for command in (data.backup, data.restore, data.forget):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 for name, group in {"kb": kb, "terms": terms, "train": train, "matcher": matcher}.items():

@@ -1,12 +1,14 @@
-"""The one reader of tables: CSV, TSV, Excel and JSON Lines, with headers in either language."""
+"""The one reader of tables: CSV, TSV, Excel and JSON, with headers in either language."""
 
 from __future__ import annotations
 
 import csv
 import json
+import logging
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -18,13 +20,19 @@ from rasa_medqa.text.normalise import squeeze
 
 from .encoding import read_lines
 
-# Each field's possible headers, the preferred one first.
+# Each field's possible headers, the preferred one first. `=name` allows that one alone.
 Columns = Mapping[str, Sequence[str]]
 
 _HEADER_WITHIN = 20
+_LISTS = ("alternatives", "aliases")
 _LONGEST_CELL = 1 << 24
 _LIST_SEPARATOR = re.compile(r"(?<!\\)\||[｜\n]")
 _GUARDED = re.compile(r"'*[=+\-@]")
+logger = logging.getLogger(__name__)
+
+
+class HeaderError(MedqaError):
+    """The columns cannot be told from the header."""
 
 
 @dataclass(frozen=True)
@@ -106,34 +114,71 @@ def _unguard(cell: object) -> object:
     return str(cell)[1:] if guarded else cell
 
 
-def _positions(header: Sequence[object], columns: Columns) -> dict[str, int]:
-    names = [squeeze(str(cell)) for cell in header]
-    return {
-        field: names.index(present[0])
-        for field, spellings in columns.items()
-        if (present := [name for name in map(squeeze, (field, *spellings)) if name in names])
-    }
+@lru_cache(1024)
+def _header_name(cell: str) -> str:
+    """Templates add notes to their headers: 问题（必填）."""
+    return squeeze(re.sub(r"(?<=\S)\s*[(（].*[)）]", "", cell))
+
+
+def _positions(header: Sequence[object], columns: Columns) -> dict[str, list[int]]:
+    """Return each field's columns. A list may run over several: 相似问1, 相似问2."""
+    names = [_header_name(str(cell)) for cell in header]
+    stems = [name.rstrip("0123456789") for name in names]
+    positions = {}
+    for field, spellings in columns.items():
+        chosen = spellings and spellings[0].startswith("=")
+        known = stems if field in _LISTS else names
+        for spelling in map(_header_name, spellings if chosen else (field, *spellings)):
+            if spelling in known:
+                positions[field] = [i for i, name in enumerate(known) if name == spelling]
+                break
+    return positions
+
+
+def _values(cells: Sequence[Any], positions: Mapping[str, list[int]]) -> dict[str, Any]:
+    values = {}
+    for field, at in positions.items():
+        if found := [cells[i] for i in at if i < len(cells)]:
+            several = field in _LISTS and len(found) > 1
+            values[field] = "\n".join(str(cell or "") for cell in found) if several else found[0]
+    return values
 
 
 def _no_header(path: Path, columns: Columns, required: Collection[str]) -> MedqaError:
-    wanted = " and ".join(f"'{f}' (or {', '.join(columns[f]) or f})" for f in required)
-    return MedqaError(f"{path}: found no header row with the columns {wanted}.")
+    wanted = " and ".join(f"'{f}' (or {', '.join(columns[f]).lstrip('=') or f})" for f in required)
+    return HeaderError(f"{path}: found no header row with the columns {wanted}.")
+
+
+def _json_records(path: Path, encoding: str | None) -> Iterator[tuple[str, object]]:
+    """A .json file may be a list, an object around one list, or JSON Lines after all."""
+    if path.name.lower().removesuffix(".gz").endswith(".json"):
+        text = "".join(read_lines(path, encoding))
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            if getattr(error, "msg", "") != "Extra data":
+                raise MedqaError(f"{path}: not valid JSON ({error}).") from None
+        else:
+            inside = content.values() if isinstance(content, dict) else [content]
+            lists = [v for v in inside if isinstance(v, list) and all(isinstance(r, dict) for r in v[:1])]
+            items = [item for found in lists for item in found] if any(lists) else [content]
+            yield from ((f"item {number}", item) for number, item in enumerate(items, 1))
+            return
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if line.strip():
+            try:
+                yield f"line {number}", json.loads(line)
+            except (ValueError, RecursionError):
+                yield f"line {number}", None
 
 
 def _json_rows(path: Path, columns: Columns, encoding: str | None) -> Iterator[Row]:
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if not line.strip():
-            continue
-        place = f"{path}, line {number}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
+    positions = lru_cache(64)(lambda keys: _positions(keys, columns))
+    for place, record in _json_records(path, encoding):
         if isinstance(record, dict):
-            values = list(record.values())
-            yield Row(place, {f: values[i] for f, i in _positions(list(record), columns).items()})
+            yield Row(f"{path}, {place}", _values(list(record.values()), positions(tuple(record))))
         else:
-            yield Row(place, {}, "not a JSON object; JSON Lines holds one object a line")
+            yield Row(f"{path}, {place}", {}, "not a JSON object")
 
 
 def _find_header(
@@ -148,16 +193,18 @@ def _records(
 ) -> Iterator[Row]:
     header = next(islice(grid, at, None))
     positions = _positions(header, columns)
-    others = tuple(
-        str(name) for i, name in enumerate(header) if name and i not in positions.values()
-    )
+    for field, found in positions.items():
+        if len(found) > 1 and field not in _LISTS:
+            raise MedqaError(f"{place}: two columns are headed {header[found[0]]}. Rename one.")
+    used = set(chain.from_iterable(positions.values()))
+    others = tuple(str(name) for i, name in enumerate(header) if name and i not in used)
     for number, cells in enumerate(grid, at + 2):
         if cells == header or not any(str(cell).strip() for cell in cells):
             continue
         spills = any(str(cell).strip() for cell in cells[len(header) :])
         yield Row(
             f"{place}, row {number}",
-            {field: _unguard(cells[i]) for field, i in positions.items() if i < len(cells)},
+            _values(list(map(_unguard, cells)), positions),
             "more cells than the header has; put quotes around text with commas" if spills else "",
             others,
         )
@@ -204,5 +251,8 @@ def _workbook_rows(path: Path, columns: Columns, required: Collection[str]) -> I
     }
     if not headers:
         raise _no_header(path, columns, required)
+    for name in sheets:
+        if name not in headers and sheets[name]:
+            logger.warning("%s: the sheet %s has no such header row, and is left out.", path, name)
     for name, at in headers.items():
         yield from _records(f"{path}, sheet {name}", iter(sheets[name]), at, columns)

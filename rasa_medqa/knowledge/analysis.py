@@ -23,3 +23,9 @@ def analyse(tokenizer: Tokenizer, texts: Iterable[str]) -> dict[str, list[str]]:
         letters = squeeze("".join(token.term or token.text for token in tokens))
         fields["grams"] += [*letters, *(letters[i : i + 2] for i in range(len(letters) - 1))]
     return fields
+
+
+def query_terms(tokenizer: Tokenizer, text: str) -> list[tuple[str, str]]:
+    """Return a question's distinct terms with their fields; Lucene takes 1,024 at most."""
+    fields = analyse(tokenizer, [text]).items()
+    return [(field, term) for field, terms in fields for term in list(dict.fromkeys(terms))[:330]]

@@ -92,8 +92,7 @@ class SearchIndex:
         """Return ids and scores. The text becomes term queries and is never parsed as syntax."""
         clauses = [
             (tantivy.Occur.Should, tantivy.Query.boost_query(query, analysis.FIELD_WEIGHTS[field]))
-            for field, terms in analysis.analyse(self._tokenizer, [text]).items()
-            for term in dict.fromkeys(terms)
+            for field, term in analysis.query_terms(self._tokenizer, text)
             for query in [tantivy.Query.term_query(self._schema, field, term, "freq")]
         ]
         if not clauses or not self._index:

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,28 +18,28 @@ from rasa_medqa.terms.tokenizer import Tokenizer
 
 from .entry import Entry
 from .index import Change, SearchIndex
-from .store import Hit, MergeReport, merge_outcome
+from .store import Hit, MergeReport, Record, offer, withdraw
 
 FORMAT = 1
 _SCHEMA = """
 CREATE TABLE entries (
     id TEXT PRIMARY KEY, question TEXT NOT NULL, alternatives TEXT NOT NULL, answer TEXT NOT NULL,
     topic TEXT NOT NULL, source TEXT NOT NULL, link TEXT NOT NULL, reviewer TEXT NOT NULL,
-    review_date TEXT NOT NULL, digest TEXT NOT NULL
+    review_date TEXT NOT NULL
 );
 CREATE TABLE offers (
     origin TEXT NOT NULL, id TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (id, origin)
 ) WITHOUT ROWID;
+CREATE INDEX offers_by_origin ON offers (origin);
 CREATE TABLE changes (generation INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE);
 CREATE TABLE identity AS SELECT hex(randomblob(8)) AS id;
 """
 _FIELDS = [field.name for field in fields(Entry)]
 _SELECT = f"SELECT {', '.join(_FIELDS)} FROM entries"
 _UPSERT = (
-    f"INSERT INTO entries VALUES ({', '.join('?' * (len(_FIELDS) + 1))}) ON CONFLICT (id) DO "
-    "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in (*_FIELDS[1:], "digest"))
+    f"INSERT INTO entries VALUES ({', '.join('?' * len(_FIELDS))}) ON CONFLICT (id) DO "
+    "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in _FIELDS[1:])
 )
-_TOUCH = "INSERT OR REPLACE INTO changes (id) VALUES (?)"
 
 
 def _entry(row: Sequence[str]) -> Entry:
@@ -47,9 +47,25 @@ def _entry(row: Sequence[str]) -> Entry:
     return Entry(alternatives=tuple(json.loads(values.pop("alternatives"))), **values)
 
 
-def _first(connection: sqlite3.Connection, query: str, *values: str) -> str | None:
-    row = connection.execute(query, values).fetchone()
-    return row[0] if row else None
+def _record(connection: sqlite3.Connection, entry_id: str) -> Record:
+    row = connection.execute(f"{_SELECT} WHERE id = ?", (entry_id,)).fetchone()
+    offers = connection.execute("SELECT origin, digest FROM offers WHERE id = ?", (entry_id,))
+    return Record(entry_id, _entry(row) if row else None, dict(offers))
+
+
+def _write(connection: sqlite3.Connection, old: Record, new: Record) -> None:
+    if new.entry != old.entry:
+        if new.entry:
+            values = new.entry.to_json().values()
+            row = [json.dumps(v, ensure_ascii=False) if isinstance(v, tuple) else v for v in values]
+            connection.execute(_UPSERT, row)
+        else:
+            connection.execute("DELETE FROM entries WHERE id = ?", (new.id,))
+        connection.execute("INSERT OR REPLACE INTO changes (id) VALUES (?)", (new.id,))
+    if old.offers:
+        connection.execute("DELETE FROM offers WHERE id = ?", (new.id,))
+    offers = [(origin, new.id, digest) for origin, digest in new.offers.items()]
+    connection.executemany("INSERT INTO offers VALUES (?, ?, ?)", offers)
 
 
 class LocalStore:
@@ -58,7 +74,7 @@ class LocalStore:
     def __init__(self, folder: Path, tokenizer: Tokenizer) -> None:
         self._database = Database(folder / "knowledge.sqlite", FORMAT, _SCHEMA)
         with self._database.connect() as connection:
-            identity = str(_first(connection, "SELECT id FROM identity"))
+            (identity,) = connection.execute("SELECT id FROM identity").fetchone()
         self._index = SearchIndex(folder / "index", tokenizer, identity)
         self._index_lock = FileLock(folder / "index.lock")
         self._refreshing = threading.Lock()
@@ -66,6 +82,7 @@ class LocalStore:
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
         with self._database.connect() as connection:
+            connection.execute("PRAGMA cache_size = -200000")  # 200 MB, for a large import.
             connection.execute("BEGIN IMMEDIATE")
             yield connection
         self._catch_up(wait=True)
@@ -77,65 +94,52 @@ class LocalStore:
         *,
         overwrite: bool = False,
         complete: bool = False,
+        dry_run: bool = False,
     ) -> MergeReport:
         """Take in an origin's entries; see `Store.merge`."""
         report, offered = MergeReport(), set()
-        with self._changing() as connection:
+        with self._database.connect() if dry_run else self._changing() as connection:
             for entry in entries:
-                digest = entry.digest
-                stored = _first(connection, "SELECT digest FROM entries WHERE id = ?", entry.id)
-                last = _first(
-                    connection,
-                    "SELECT digest FROM offers WHERE id = ? AND origin = ?",
-                    entry.id,
-                    origin,
-                )
-                outcome = merge_outcome(digest, stored, last, overwrite)
-                report.count(outcome, entry.id)
-                if outcome in ("added", "changed"):
-                    row = [
-                        json.dumps(v, ensure_ascii=False) if isinstance(v, tuple) else v
-                        for v in astuple(entry)
-                    ]
-                    connection.execute(_UPSERT, (*row, digest))
-                    connection.execute(_TOUCH, (entry.id,))
-                if outcome != "conflict" and digest != last:
-                    connection.execute(
-                        "INSERT OR REPLACE INTO offers VALUES (?, ?, ?)", (origin, entry.id, digest)
-                    )
+                old = _record(connection, entry.id)
+                if (new := offer(old, entry, origin, overwrite, report)) and not dry_run:
+                    _write(connection, old, new)
                 if complete:
                     offered.add(entry.id)
-            if complete:
-                self._withdraw(connection, origin, offered, report)
+            earlier = "SELECT id FROM offers WHERE origin = ?"
+            for (entry_id,) in connection.execute(earlier, (origin,)).fetchall() if complete else ():
+                if entry_id not in offered:
+                    old = _record(connection, entry_id)
+                    new = withdraw(old, origin, report)
+                    if not dry_run:
+                        _write(connection, old, new)
         return report
-
-    def _withdraw(
-        self, connection: sqlite3.Connection, origin: str, offered: set[str], report: MergeReport
-    ) -> None:
-        earlier = connection.execute(
-            "SELECT id, digest FROM offers WHERE origin = ?", (origin,)
-        ).fetchall()
-        for entry_id, digest in earlier:
-            if entry_id in offered:
-                continue
-            connection.execute("DELETE FROM offers WHERE id = ? AND origin = ?", (entry_id, origin))
-            stored = _first(connection, "SELECT digest FROM entries WHERE id = ?", entry_id)
-            if stored == digest:
-                report.removed += self._delete(connection, entry_id)
-            elif stored:
-                report.conflicts.append(entry_id)
-
-    @staticmethod
-    def _delete(connection: sqlite3.Connection, entry_id: str) -> int:
-        deleted = connection.execute("DELETE FROM entries WHERE id = ?", (entry_id,)).rowcount
-        if deleted:
-            connection.execute(_TOUCH, (entry_id,))
-        return deleted
 
     def remove(self, ids: Iterable[str]) -> int:
         """Remove entries, and return how many there were."""
         with self._changing() as connection:
-            return sum(self._delete(connection, entry_id) for entry_id in ids)
+            found = [r for entry_id in set(ids) if (r := _record(connection, entry_id)).entry]
+            for record in found:
+                _write(connection, record, replace(record, entry=None))
+        return len(found)
+
+    def records(self) -> Iterator[Record]:
+        """Yield all that is stored, oldest first."""
+        with self._database.connect() as connection:
+            connection.execute("BEGIN")
+            for query in (
+                "SELECT id FROM entries ORDER BY rowid",
+                "SELECT DISTINCT id FROM offers WHERE id NOT IN (SELECT id FROM entries)",
+            ):
+                yield from (_record(connection, key) for (key,) in connection.execute(query))
+
+    def load(self, records: Iterable[Record]) -> None:
+        """Replace all that is stored."""
+        with self._changing() as connection:
+            connection.execute("INSERT OR REPLACE INTO changes (id) SELECT id FROM entries")
+            connection.execute("DELETE FROM entries")
+            connection.execute("DELETE FROM offers")
+            for record in records:
+                _write(connection, Record(record.id), record)
 
     def get(self, entry_id: str) -> Entry | None:
         """Return an entry, if it exists."""

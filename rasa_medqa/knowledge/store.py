@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Protocol
 
 from .entry import Entry
 
-Outcome = Literal["added", "changed", "unchanged", "conflict"]
 
 
 @dataclass(frozen=True)
@@ -28,27 +27,48 @@ class MergeReport:
     unchanged: int = 0
     removed: int = 0
     conflicts: list[str] = field(default_factory=list)
-
-    def count(self, outcome: Outcome, entry_id: str) -> None:
-        """Record what became of one entry."""
-        if outcome == "conflict":
-            self.conflicts.append(entry_id)
-        else:
-            setattr(self, outcome, getattr(self, outcome) + 1)
+    writes: int = 0
 
 
-def merge_outcome(
-    offered: str, stored: str | None, last_offered: str | None, overwrite: bool
-) -> Outcome:
-    """Decide by three digests: the origin's now, the store's, and the origin's last time.
+@dataclass(frozen=True)
+class Record:
+    """An id's entry, unless it was removed, and the digest that each origin last offered for it."""
+
+    id: str
+    entry: Entry | None = None
+    offers: dict[str, str] = field(default_factory=dict)
+
+
+def offer(record: Record, entry: Entry, origin: str, overwrite: bool, report: MergeReport) -> Record | None:
+    """Return the record after an origin's offer, or None if it stays as it is.
 
     An origin changes an entry only if it has edited it and nobody else has since.
     """
-    if offered == stored or (offered == last_offered and not overwrite):
-        return "unchanged"
-    if stored is None:
-        return "added"
-    return "changed" if overwrite or stored == last_offered else "conflict"
+    offered, last, kept = entry.digest, record.offers.get(origin), record.entry
+    if entry == kept or (offered == last and not overwrite):
+        report.unchanged += 1
+        if offered == last:
+            return None
+    elif kept is None:
+        report.added, kept = report.added + 1, entry
+    elif overwrite or kept.digest == last:
+        report.changed, kept = report.changed + 1, entry
+    else:
+        report.conflicts.append(entry.id)
+        return None
+    report.writes += 1
+    return Record(record.id, kept, record.offers | {origin: offered})
+
+
+def withdraw(record: Record, origin: str, report: MergeReport) -> Record:
+    """Return the record after an origin has dropped it: removed, unless another has edited it."""
+    kept = record.entry
+    if kept and kept.digest == record.offers[origin]:
+        report.removed, kept = report.removed + 1, None
+    elif kept:
+        report.conflicts.append(record.id)
+    report.writes += 1
+    return Record(record.id, kept, {o: digest for o, digest in record.offers.items() if o != origin})
 
 
 class Store(Protocol):
@@ -61,11 +81,9 @@ class Store(Protocol):
         *,
         overwrite: bool = False,
         complete: bool = False,
+        dry_run: bool = False,
     ) -> MergeReport:
-        """Take in an origin's entries by `merge_outcome`.
-
-        With `complete`, what the origin has dropped is removed, unless another has edited it.
-        """
+        """Take in an origin's entries, which have distinct ids. `complete` withdraws its others."""
 
     def remove(self, ids: Iterable[str]) -> int:
         """Remove entries, and return how many there were."""
@@ -75,6 +93,12 @@ class Store(Protocol):
 
     def entries(self) -> Iterator[Entry]:
         """Yield every entry, oldest first."""
+
+    def records(self) -> Iterator[Record]:
+        """Yield all that is stored, oldest first."""
+
+    def load(self, records: Iterable[Record]) -> None:
+        """Replace all that is stored with another store's records."""
 
     def count(self) -> int:
         """Return the number of entries."""

@@ -66,6 +66,8 @@ class Runner:
             for name in borrowed.values()
         ]
         options.add_external_initializers(list(borrowed), self._tables)
+        if device == "cuda":
+            onnxruntime.preload_dlls()  # Finds the CUDA libraries that pip has installed.
         self._session = onnxruntime.InferenceSession(stored.read(GRAPH), options, providers(device))
         if device == "cuda" and "CUDAExecutionProvider" not in self._session.get_providers():
             raise MedqaError("device is cuda, but ONNX Runtime could not start CUDA on this host.")

@@ -9,9 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from rasa_medqa import pretrained
+from rasa_medqa.files.yaml import read_yaml
 
 from .folder import Project
-from .settings import read_yaml
 
 
 def _digest(paths: Iterable[Path]) -> str:

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.yaml import read_yaml
+from rasa_medqa.knowledge.search import SearchStore
 from rasa_medqa.knowledge.files import EntryFile
 from rasa_medqa.knowledge.local import LocalStore
 from rasa_medqa.knowledge.store import Store
 from rasa_medqa.terms.files import read_lexicon
 from rasa_medqa.terms.tokenizer import Tokenizer
 
-from .settings import Settings, read_settings, read_yaml
+from .settings import Settings, read_settings
 from .shelf import LocalShelf, RedisShelf, Shelf
 from .template import FAQ, LEXICON, STARTER
+
+if TYPE_CHECKING:
+    from rasa_medqa.records.database import Records
 
 FAQ_ORIGIN = "faq.csv"
 logger = logging.getLogger(__name__)
@@ -49,6 +55,12 @@ class Project:
         """Return the bot's language, as config.yml gives it."""
         return str(read_yaml(self.root / "config.yml").get("language") or "zh")[:2].lower()
 
+    def records(self) -> Records:
+        """Open the conversations and the feedback."""
+        from rasa_medqa.records.database import Records
+
+        return Records(self.state, self.settings().database_url)
+
     def shelf(self) -> Shelf:
         """Open the short-lived values that the workers share."""
         url = self.settings().redis_url
@@ -58,9 +70,16 @@ class Project:
         """Read the lexicon."""
         return Tokenizer(read_lexicon(self.file(LEXICON)))
 
+    def store(self, tokenizer: Tokenizer) -> Store:
+        """Return the store that the settings choose, as it stands."""
+        settings = self.settings()
+        if not settings.search_url:
+            return LocalStore(self.state, tokenizer)
+        return SearchStore(settings.search_server, tokenizer, settings.search_index, settings.search_shards)
+
     def open_store(self, tokenizer: Tokenizer) -> Store:
         """Open the knowledge base, and take in the edits of faq.csv."""
-        store = LocalStore(self.state, tokenizer)
+        store = self.store(tokenizer)
         self.sync_faq(store)
         return store
 
@@ -72,7 +91,11 @@ class Project:
         entries = list(file)
         if file.rejected:
             raise MedqaError(file.rejected[0])
-        if conflicts := store.merge(entries, FAQ_ORIGIN, complete=True).conflicts:
+        # Looking first takes no lock, so a bot can start while a long import runs.
+        report = store.merge(entries, FAQ_ORIGIN, complete=True, dry_run=True)
+        if report.writes:
+            report = store.merge(entries, FAQ_ORIGIN, complete=True)
+        if conflicts := report.conflicts:
             logger.warning(
                 "%s and another source have both changed %s. The stored version stays; "
                 "`medqa kb import %s --overwrite` takes the file's.",

@@ -7,7 +7,7 @@ import threading
 from functools import cache
 from pathlib import Path
 
-from rasa_medqa.errors import MedqaError
+from rasa_medqa.errors import MedqaError, UnavailableError
 from rasa_medqa.networks.devices import serving_device
 from rasa_medqa.ranking.answerer import Answerer
 from rasa_medqa.ranking.matcher import Matcher
@@ -19,13 +19,19 @@ from .template import LEXICON
 logger = logging.getLogger(__name__)
 
 
-def open_answerer(project: Project, model: Path | None = None) -> Answerer:
-    """Build the project's answerer, with its live matcher unless another is given."""
+def _answerer(project: Project, model: Path | None = None) -> Answerer:
     releases = Releases(project.state)
     live = releases.live()
     matcher = Matcher(model or releases.folder_of(live), serving_device(project.settings().device))
     tokenizer = project.tokenizer()
-    return Answerer(project.open_store(tokenizer), tokenizer, matcher, live.thresholds)
+    return Answerer(project.store(tokenizer), tokenizer, matcher, live.thresholds)
+
+
+def open_answerer(project: Project, model: Path | None = None) -> Answerer:
+    """Build the project's answerer, with its live matcher unless another is given."""
+    answerer = _answerer(project, model)
+    project.sync_faq(answerer.store)
+    return answerer
 
 
 class LiveAnswerer:
@@ -36,8 +42,13 @@ class LiveAnswerer:
         self._watched = (project.faq, project.root / LEXICON, Releases(project.state).file)
         self._reloading = threading.Lock()
         self._seen = self._failed = self._stamps()
-        self._answerer = open_answerer(project)
-        self._answerer.ask("warm up")
+        self._answerer = _answerer(project)
+        try:
+            project.sync_faq(self._answerer.store)
+            self._answerer.ask("warm up")
+        except UnavailableError as error:
+            logger.error("%s The bot starts, and apologises until it is back.", error)
+            self._seen = self._failed = [(-1, -1), *self._seen[1:]]
 
     def _stamps(self) -> list[tuple[int, int]]:
         stamps = []
@@ -59,6 +70,8 @@ class LiveAnswerer:
                 else:
                     self._answerer = open_answerer(self._project)
                 self._seen = stamps
+            except UnavailableError:
+                raise  # No fault of the files: the next message tries again.
             except MedqaError as error:
                 logger.error("%s The bot goes on as it was.", error)
                 self._failed = stamps

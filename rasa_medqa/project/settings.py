@@ -8,9 +8,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
-
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.yaml import read_yaml
+from rasa_medqa.knowledge.connection import SearchServer
 from rasa_medqa.networks.devices import DEVICES
 
 
@@ -20,6 +20,15 @@ class Settings:
 
     device: str = "auto"
     alert_webhook: str = ""
+    rest_token: str = ""
+    open_rest: bool = False
+    console_token: str = ""
+    button_intents: str = ""
+    messages_per_minute: int = 240
+    most_turns: int = 64
+    history_turns: int = 5
+    retention_days: int = 90
+    database_url: str = ""
     redis_url: str = ""
     photo_minutes: int = 60
     captioner: str = ""
@@ -27,32 +36,45 @@ class Settings:
     vision_url: str = ""
     vision_model: str = ""
     vision_key: str = ""
+    search_url: str = ""
+    search_product: str = "elasticsearch"
+    search_index: str = "medqa"
+    search_shards: int = 1
+    search_user: str = ""
+    search_password: str = ""
+    search_api_key: str = ""
+    search_ca_file: str = ""
+    search_timeout: int = 5
+
+    @property
+    def search_server(self) -> SearchServer:
+        """The cluster that `search_url` names."""
+        return SearchServer(
+            urls=tuple(url.strip() for url in self.search_url.split(",")),
+            product=self.search_product,
+            user=self.search_user,
+            password=self.search_password,
+            api_key=self.search_api_key,
+            ca_file=self.search_ca_file,
+            timeout=self.search_timeout,
+        )
 
 
 _WEB = r"https?://[^\s/]+(?:/\S*)?", "an http or https address"
+_TOKEN = "[!-~]{16,}", "16 or more ASCII letters, digits or signs"
 _FORMS = {
     "device": ("|".join(DEVICES), f"one of {', '.join(DEVICES)}"),
     "alert_webhook": _WEB,
     "vision_url": _WEB,
+    "search_url": (r"https?://[^\s,]+(?:, *https?://[^\s,]+)*", "http or https addresses, between commas"),
+    "search_product": ("elasticsearch|opensearch", "elasticsearch or opensearch"),
+    "search_index": ("[a-z0-9][a-z0-9_-]{0,99}", "lower-case letters, digits, - and _"),
+    "rest_token": _TOKEN,
+    "console_token": _TOKEN,
+    "database_url": (r"postgres(?:ql)?://\S+", "a postgresql:// address"),
     "redis_url": (r"(?:rediss?|unix)://\S+", "a redis:// or rediss:// address"),
 }
 _BY_TYPE = {bool: ("True|False|true|false", "true or false"), int: (r"[1-9]\d{0,8}", "a whole number above 0")}
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    """Return the mapping in a YAML file; an absent or empty file has none."""
-    try:
-        content = YAML(typ="safe").load(path.read_text("utf-8-sig")) if path.exists() else None
-    except UnicodeError:
-        raise MedqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        raise MedqaError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem or error}."
-        ) from None
-    if not isinstance(content or {}, dict):
-        raise MedqaError(f"{path} should hold names with values.")
-    return dict(content or {})
 
 
 def read_settings(path: Path) -> Settings:

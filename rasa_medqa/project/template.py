@@ -12,6 +12,16 @@ _PACKAGE = Path(__file__).parents[1]
 # An editable install has no `template` folder: there the files are in the checkout.
 STARTER = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
 FAQ, LEXICON, RED_FLAGS = (f"data/knowledge/{name}.csv" for name in ("faq", "lexicon", "red_flags"))
+# These read neither past events nor the domain, and always leave an event unless they fail.
+OWN_ACTIONS = (
+    "action_answer_question",
+    "action_answer_complaint",
+    "action_caption_image",
+    "action_choose_entry",
+    "action_record_feedback",
+    "action_request_human",
+    "action_start_complaint",
+)
 _COPIED = (
     *("config.yml", "domain.yml", "endpoints.yml", "credentials.yml"),
     *("data/nlu.yml", "data/rules.yml", "data/stories.yml", "tests/test_stories.yml"),

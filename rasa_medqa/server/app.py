@@ -1,61 +1,46 @@
-"""The web application: Rasa's channels, the web chat, and the health routes."""
+"""The web application: Rasa's channels, the web chat, the console, and the health routes."""
 
 from __future__ import annotations
 
-from pathlib import Path
-
+import prometheus_client
 from rasa.core.channels import channel
 from rasa.core.run import create_http_input_channels
 from sanic import Sanic, response
 from sanic.request import Request
 from sanic.response import HTTPResponse
 
-from rasa_medqa.channels import RestChannel, UploadChannel
+from rasa_medqa.channels import RestChannel, UploadChannel, WebChannel
 from rasa_medqa.project.folder import Project
 
+from .access import client_address, may_pass
 from .bot import Bot
+from .gate import ADDRESS, Gate
+from .health import Health
+from .pages import add_pages
 from .rasa_errors import plain_errors
 
+# A photo of 20 MB, as base64.
 LARGEST_REQUEST = 30 << 20
-_WEB = Path(__file__).with_name("web")
-_PAGES = {
-    "/": ("index.html", "text/html"),
-    "/chat.css": ("chat.css", "text/css"),
-    "/chat.js": ("chat.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
-}
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; base-uri 'none'",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
+_NO_ENTRY = "This route needs `Authorization: Bearer` with the rest_token of endpoints.yml."
 
 
-def create_app(project: Project, bot: Bot) -> Sanic:
-    """Build the application around a running bot."""
-    app = Sanic("medqa", configure_logging=False)
+def create_app(project: Project, bot: Bot, health: Health, host: str) -> Sanic:
+    """Build the application around a running bot. `host` is where it will listen."""
+    app, settings = Sanic("medqa", configure_logging=False), project.settings()
     app.config.update(REQUEST_MAX_SIZE=LARGEST_REQUEST, FALLBACK_ERROR_FORMAT="json", MOTD=False)
-    app.ctx.agent = bot.agent
+    app.ctx.agent = Gate(project, bot.agent)
     credentials = project.root / "credentials.yml"
     with plain_errors():
-        channels = create_http_input_channels(
-            None, str(credentials) if credentials.exists() else None
-        )
-    own = [RestChannel(), UploadChannel()]
+        channels = create_http_input_channels(None, str(credentials) if credentials.exists() else None)
+    own = [RestChannel(), UploadChannel(), WebChannel()]
     others = [c for c in channels if c.name() not in [ours.name() for ours in own]]
     channel.register(own + others, app, "/webhooks/")
+    add_pages(app, project.language_code())
 
-    async def page(request: Request) -> HTTPResponse:
-        name, kind = _PAGES[request.path]
-        return response.raw(
-            (_WEB / name).read_bytes(),
-            headers=dict(_HEADERS),
-            content_type=f"{kind}; charset=utf-8",
-        )
-
-    for route, (name, _) in _PAGES.items():
-        app.add_route(page, route, name=name.replace(".", "_"), strict_slashes=True)
+    @app.on_request
+    async def admit(request: Request) -> HTTPResponse | None:
+        ADDRESS.set(client_address(request) if request.path.startswith("/webhooks/web/") else "")
+        return None if may_pass(request, settings, host) else response.json({"message": _NO_ENTRY}, 401)
 
     @app.get("/healthz")
     async def alive(_: Request) -> HTTPResponse:
@@ -63,8 +48,12 @@ def create_app(project: Project, bot: Bot) -> Sanic:
 
     @app.get("/readyz")
     async def ready(_: Request) -> HTTPResponse:
-        if bot.action_server.poll() is None:
-            return response.json({"status": "ok"})
-        return response.json({"status": "the action server has stopped"}, 503)
+        if failing := await health.failing() + ["actions"] * (not bot.actions.is_ready):
+            return response.json({"status": "unavailable", "failing": failing}, 503)
+        return response.json({"status": "ok"})
+
+    @app.get("/metrics")
+    async def metrics(_: Request) -> HTTPResponse:
+        return response.raw(prometheus_client.generate_latest(), content_type=prometheus_client.CONTENT_TYPE_LATEST)
 
     return app

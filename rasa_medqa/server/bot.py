@@ -9,13 +9,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from subprocess import Popen
 from typing import TYPE_CHECKING
 
-from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.folder import Project
 
-from .children import child
+from .action_server import ActionServer
 from .models import trained_model
 
 if TYPE_CHECKING:
@@ -24,10 +22,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Bot:
-    """A loaded agent and the process of its action server."""
+    """A loaded agent and its action server."""
 
     agent: Agent
-    action_server: Popen[bytes]
+    actions: ActionServer
 
 
 async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
@@ -39,7 +37,9 @@ async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
     from rasa.core.tracker_store import TrackerStore
     from rasa.core.utils import AvailableEndpoints
 
+    from .internals import Processor
     from .rasa_errors import plain_errors
+    from .stores import AtomicLockStore, ConversationStore
 
     # Unconfigured, Rasa's second logger prints every user's message.
     structlog.configure(
@@ -53,13 +53,15 @@ async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
             else AvailableEndpoints()
         )
         broker = await EventBroker.create(endpoints.event_broker)
-        agent = Agent(
-            generator=endpoints.nlg,
-            tracker_store=TrackerStore.create(endpoints.tracker_store, event_broker=broker),
-            lock_store=LockStore.create(endpoints.lock_store),
-        )
-        agent.load_model(model)
-    await agent.parse_message("你好")
+        trackers = TrackerStore.create(endpoints.tracker_store or ConversationStore(None, broker), event_broker=broker)
+        locks = LockStore.create(endpoints.lock_store or AtomicLockStore())
+        agent = Agent(generator=endpoints.nlg, lock_store=locks)
+        # Rasa's wrapper would hide a failing store, and carry on in memory.
+        agent.tracker_store = trackers
+        agent.processor = Processor(model, trackers, locks, agent.nlg)
+        agent.domain = trackers.domain = agent.processor.domain
+        agent.nlg.responses = agent.domain.responses
+    await agent.parse_message("hello")
     return agent
 
 
@@ -69,16 +71,15 @@ async def running_bot(project: Project) -> AsyncIterator[Bot]:
     project.settings()
     model = trained_model(project)
     with tempfile.TemporaryDirectory() as scratch:
-        port_file = Path(scratch) / "port"
-        with child("rasa_medqa.server.actions_child", str(port_file)) as process:
+        actions = ActionServer(Path(scratch))
+        try:
             agent = await load_agent(model, project.root / "endpoints.yml")
-            while not port_file.exists():
-                if process.poll() is not None:
-                    raise MedqaError("The action server could not start, for the reason above.")
-                await asyncio.sleep(0.05)
-            from rasa.utils.endpoints import EndpointConfig
-
-            agent.processor.action_endpoint = EndpointConfig(
-                f"http://127.0.0.1:{port_file.read_text()}/webhook"
-            )
-            yield Bot(agent, process)
+            await actions.wait()
+            agent.processor.action_endpoint = actions
+            supervising = asyncio.create_task(actions.supervise())
+            try:
+                yield Bot(agent, actions)
+            finally:
+                supervising.cancel()
+        finally:
+            await actions.close()

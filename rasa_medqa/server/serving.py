@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import signal
 import socket
+import time
 from collections.abc import Callable
+from typing import Any
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.folder import Project
 
 from .bot import running_bot
+
+_LAST_TURNS_SECONDS = 60
+logger = logging.getLogger(__name__)
 
 
 def claim_port(host: str, port: int) -> socket.socket:
@@ -37,9 +43,15 @@ def serve(project: Project, host: str, port: int, announce: Callable[[str], None
 
 async def _serve(project: Project, host: str, port: int, announce: Callable[[str], None]) -> None:
     async with running_bot(project) as bot:
+        from .access import is_loopback
         from .app import create_app
+        from .health import Health
 
-        app = create_app(project, bot)
+        settings, health = project.settings(), Health(project)
+        if not (is_loopback(host) or settings.rest_token or settings.open_rest):
+            logger.warning("The REST webhook is closed on %s until you set rest_token or open_rest.", host)
+        app = create_app(project, bot, health, host)
+        tidying = asyncio.create_task(health.keep_tidy())
         listener = claim_port(host, port)
         server = await app.create_server(
             sock=listener, return_asyncio_server=True, access_log=False
@@ -52,4 +64,18 @@ async def _serve(project: Project, host: str, port: int, announce: Callable[[str
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
         await stopping.wait()
-        await server.close()
+        tidying.cancel()
+        server.server.close()
+        await _finish_turns(app, server.connections)
+
+
+async def _finish_turns(app: Any, connections: set[Any]) -> None:
+    """Wait for turns, for their responses, and for replies that channels are still sending."""
+    deadline = time.monotonic() + _LAST_TURNS_SECONDS
+    while time.monotonic() < deadline:
+        for connection in list(connections):
+            connection.close_if_idle()
+        await asyncio.sleep(0.05)
+        sending = any(getattr(channel, "tasks", None) for channel in app.ctx.input_channels)
+        if not (connections or sending or app.ctx.agent.turns_in_flight):
+            return

@@ -1,11 +1,18 @@
 """What every store must do."""
 
+import os
+import uuid
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
 
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.local import LocalStore
+from rasa_medqa.knowledge.connection import SearchServer
+from rasa_medqa.knowledge.search import SearchStore
+
+from .servers import as_elasticsearch
 
 FEVER = Entry(
     id="fever",
@@ -17,11 +24,26 @@ FEVER = Entry(
 GUT = Entry(id="gut", question="腹泻吃什么", answer="先补液。")
 
 
-@pytest.fixture
-def store(tmp_path, tokenizer):
-    store = LocalStore(tmp_path, tokenizer)
-    store.merge([FEVER, GUT], "file")
-    return store
+def many(count):
+    return (Entry(id=str(n), question=f"问题{n}", answer="答") for n in range(count))
+
+
+@pytest.fixture(params=["embedded", "opensearch", "elasticsearch client", "elasticsearch"])
+def store(request, tmp_path, tokenizer):
+    with ExitStack() as stack:
+        if request.param == "embedded":
+            store = LocalStore(tmp_path, tokenizer)
+        else:
+            if request.param != "elasticsearch":
+                url = request.getfixturevalue("opensearch").url
+            elif not (url := os.environ.get("MEDQA_ELASTICSEARCH_URL")):
+                pytest.skip("MEDQA_ELASTICSEARCH_URL names no Elasticsearch server")
+            if request.param == "elasticsearch client":
+                url = stack.enter_context(as_elasticsearch(url)).url
+            server = SearchServer(urls=(url,), product=request.param.split()[0], timeout=30)
+            store = SearchStore(server, tokenizer, f"medqa-test-{uuid.uuid4().hex}")
+        store.merge([FEVER, GUT], "file")
+        yield store
 
 
 def found(store, text):
@@ -37,11 +59,10 @@ def test_keeps_every_field(store):
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "ids"), [("拉肚子", ["gut"]), ("體溫", ["fever"]), ('id:* OR "(', []), ("", [])]
-)
-def test_recalls_by_synonym_and_alternative_and_takes_no_syntax(store, text, ids):
-    assert found(store, text) == ids
+def test_recalls_by_synonym_and_alternative_and_takes_no_syntax(store):
+    longest = "".join(map(chr, range(0x9000, 0x9000 + 498))) + "腹泻"
+    texts = "拉肚子", "體溫", 'id:* OR "(', "", longest
+    assert [found(store, text) for text in texts] == [["gut"], ["fever"], [], [], ["gut"]]
 
 
 def test_merging_twice_changes_nothing(store):
@@ -81,9 +102,24 @@ def test_a_removed_entry_stays_removed(store):
 
 def test_a_failed_merge_leaves_nothing(store):
     def failing():
-        yield replace(GUT, id="new")
+        yield from many(600)
         raise OSError
 
     with pytest.raises(OSError):
         store.merge(failing(), "import")
     assert store.count() == 2
+
+
+def test_a_dry_run_reports_and_changes_nothing(store):
+    report = store.merge([replace(GUT, answer="休息。"), *many(1)], "file", complete=True, dry_run=True)
+    assert (report.added, report.changed, report.removed) == (1, 1, 1)
+    assert list(store.entries()) == [FEVER, GUT]
+
+
+def test_records_carry_removals_to_another_store(store):
+    store.remove(["fever"])
+    records = list(store.records())
+    store.merge(many(3), "import")
+    store.load(records)
+    store.merge([FEVER, GUT], "file")
+    assert (list(store.entries()), found(store, "腹泻"), found(store, "问题")) == ([GUT], ["gut"], [])

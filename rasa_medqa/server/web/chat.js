@@ -17,7 +17,7 @@ const form = document.getElementById("composer");
 const picker = document.getElementById("file");
 const input = document.getElementById("text");
 // Unguessable, and gone with the page: a shared phone keeps no health questions.
-const sender = "web-" + Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(16)).join("");
+const key = Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(16).padStart(8, "0")).join("");
 let queue = Promise.resolve();
 
 // Everything is added as text nodes, so no message can become markup.
@@ -63,13 +63,11 @@ function showReply({ text = "", buttons = [] }) {
 }
 
 function request(message, photo) {
-  const signal = AbortSignal.timeout?.(TIMEOUT_MS);
-  if (!photo) return fetch("webhooks/rest/webhook", { method: "POST", body: JSON.stringify({ sender, message }), signal });
   const body = new FormData();
-  body.append("sender", sender);
+  body.append("key", key);
   body.append("message", message);
-  body.append("file", photo);
-  return fetch("webhooks/upload/webhook", { method: "POST", body, signal });
+  if (photo) body.append("file", photo);
+  return fetch("webhooks/web/webhook", { method: "POST", body, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
 }
 
 async function exchange(message, photo) {

@@ -1,0 +1,28 @@
+"""Reads YAML, with errors that name the line."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from rasa_medqa.errors import MedqaError
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """Return the mapping in a YAML file; an absent or empty file has none."""
+    try:
+        content = YAML(typ="safe").load(path.read_text("utf-8-sig")) if path.exists() else None
+    except UnicodeError:
+        raise MedqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+        raise MedqaError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem or error}."
+        ) from None
+    if not isinstance(content or {}, dict):
+        raise MedqaError(f"{path} should hold names with values.")
+    return dict(content or {})
+
+

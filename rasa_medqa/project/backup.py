@@ -1,0 +1,83 @@
+"""One zip file of all that a project has stored, whichever stores it uses."""
+
+from __future__ import annotations
+
+import io
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.atomic import replacing
+from rasa_medqa.knowledge.cluster import batched
+from rasa_medqa.knowledge.entry import Entry
+from rasa_medqa.knowledge.store import Record
+from rasa_medqa.progress import track
+from rasa_medqa.records.database import SCHEMA, VERSION
+
+from .folder import Project
+
+FORMAT = 1
+_TABLES = [table for table in SCHEMA.sorted_tables if table is not VERSION]
+
+
+def _write(archive: zipfile.ZipFile, name: str, rows: Iterable[dict[str, Any]]) -> None:
+    with archive.open(f"{name}.jsonl", "w", force_zip64=True) as file:
+        for row in track(rows, f"Saving {name}"):
+            file.write(json.dumps(row).encode() + b"\n")
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, Any]]:
+    with archive.open(f"{name}.jsonl") as file:
+        yield from track(map(json.loads, io.TextIOWrapper(file, "utf-8")), f"Restoring {name}")
+
+
+def back_up(project: Project, target: Path) -> None:
+    """Write the knowledge base, the records and the promoted matchers. The bot may be running."""
+    records = project.store(project.tokenizer()).records()
+    with replacing(target) as draft:
+        draft.touch(0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            _write(archive, "backup", [{"format": FORMAT}])
+            _write(archive, "knowledge", (vars(r) | {"entry": r.entry and r.entry.to_json()} for r in records))
+            with project.records().begin() as connection:
+                for table in _TABLES:
+                    # Ids only give the order, and the database makes new ones.
+                    query = sa.select(*(c for c in table.c if c.name != "id")).order_by(*table.primary_key)
+                    rows = connection.execute(query.execution_options(stream_results=True))
+                    _write(archive, table.name, map(dict, rows.mappings()))
+            for path in (project.state / "matchers").rglob("*.*"):
+                archive.write(path, path.relative_to(project.state))
+
+
+def restore(project: Project, source: Path, *, overwrite: bool) -> None:
+    """Replace what the project has stored with a backup."""
+    store, records = project.store(project.tokenizer()), project.records()
+    if not overwrite and (store.count() or any(records.rows(t.select().limit(1)) for t in _TABLES)):
+        raise MedqaError("This project has stored data, which --overwrite replaces.")
+    try:
+        archive = zipfile.ZipFile(source)
+        [head] = _read(archive, "backup")
+        if archive.testzip():
+            raise zipfile.BadZipFile
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
+        raise MedqaError(f"{source} is damaged, or is no backup. Nothing was changed.") from None
+    if head["format"] > FORMAT:
+        raise MedqaError(f"{source} was written by a newer rasa-medqa. Upgrade.")
+    with archive, records.begin() as connection:
+        for table in _TABLES:
+            connection.execute(table.delete())
+            for batch in batched(_read(archive, table.name)):
+                connection.execute(table.insert(), batch)
+        store.load(
+            Record(row["id"], row["entry"] and Entry.from_json(row["entry"]), row["offers"])
+            for row in _read(archive, "knowledge")
+        )
+        shutil.rmtree(project.state / "matchers", ignore_errors=True)
+        archive.extractall(project.state, [n for n in archive.namelist() if n.startswith("matchers/")])

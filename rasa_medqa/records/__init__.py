@@ -1,0 +1,1 @@
+"""What the bot records about people, in SQLite or PostgreSQL."""

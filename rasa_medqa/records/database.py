@@ -1,0 +1,128 @@
+"""The tables, and the rules that hold for all of them: retention and forgetting."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from rasa_medqa.errors import MedqaError, UnavailableError
+
+FORMAT = 1
+SCHEMA = sa.MetaData()
+_POSTGRESQL = {"connect_timeout": 3, "tcp_user_timeout": 5000}
+
+
+def _personal(name: str, **columns: Any) -> sa.Table:
+    return sa.Table(
+        f"medqa_{name}",
+        SCHEMA,
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("time", sa.Float(53), nullable=False, index=True, default=time.time),
+        sa.Column("sender", sa.Text, nullable=False),
+        *(sa.Column(column, kind, nullable=False) for column, kind in columns.items()),
+        sa.Index(f"medqa_{name}_by_sender", "sender", "id"),
+    )
+
+
+VERSION = sa.Table("medqa_version", SCHEMA, sa.Column("format", sa.Integer))
+TURNS = _personal("turns", events=sa.Text, state=sa.Text)
+OUTCOMES = _personal("outcomes", decision=sa.Text, triage=sa.Text, seconds=sa.Float)
+FEEDBACK = _personal("feedback", question=sa.Text, entry_id=sa.Text, verdict=sa.Text, handled=sa.Boolean)
+# Questions that a person has attached to an entry. They outlast the retention period.
+LESSONS = _personal("lessons", question=sa.Text, entry_id=sa.Text)
+PROPOSALS = sa.Table(
+    "medqa_proposals",
+    SCHEMA,
+    sa.Column("key", sa.Text, primary_key=True),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("kind", "names", "type", "status")),
+    sa.Column("score", sa.Float, nullable=False),
+    sa.Column("examples", sa.Text, nullable=False),
+)
+
+
+def storable(text: str) -> str:
+    """JSON may hold half an emoji or a NUL, which a database refuses."""
+    return text.encode("utf-8", "replace").decode().replace("\0", "")
+
+
+def _tune_sqlite(connection: Any, _: object) -> None:
+    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+class Records:
+    """Connects on first use, and again after the server has been away. Threads may share one."""
+
+    def __init__(self, state: Path, url: str = "") -> None:
+        self._state, self._is_checked = state, False
+        self._engine = sa.create_engine(
+            url.replace("postgres://", "postgresql://", 1)
+            or sa.engine.URL.create("sqlite", database=str(state.resolve() / "records.sqlite")),
+            connect_args=_POSTGRESQL if url else {"check_same_thread": False, "timeout": 30},
+            poolclass=sa.pool.QueuePool,
+            pool_pre_ping=bool(url),
+            hide_parameters=True,
+            future=True,
+        )
+        self.is_local = not url
+        if self.is_local:
+            sa.event.listen(self._engine, "connect", _tune_sqlite)
+
+    def _check_format(self) -> None:
+        self._state.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._state / "records.lock"), self._engine.begin() as connection:
+            if not self.is_local:
+                connection.execute(sa.text("SELECT pg_advisory_xact_lock(hashtext('medqa'))"))
+            VERSION.create(connection, checkfirst=True)
+            found = connection.scalar(sa.select(VERSION.c.format))
+            if found is None:
+                SCHEMA.create_all(connection)
+                connection.execute(VERSION.insert().values(format=FORMAT))
+            elif found > FORMAT:
+                raise MedqaError(f"The records were written by a newer rasa-medqa (format {found}).")
+        self._is_checked = True
+
+    @contextmanager
+    def begin(self) -> Iterator[Any]:
+        """Yield a connection that commits if the block succeeds."""
+        try:
+            if not self._is_checked:
+                self._check_format()
+            with self._engine.begin() as connection:
+                yield connection
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+            raise UnavailableError(f"The database of conversations failed: {cause}") from None
+
+    def add(self, table: sa.Table, **values: object) -> None:
+        """Insert one row."""
+        with self.begin() as connection:
+            connection.execute(table.insert(), values)
+
+    def rows(self, query: Any, **parameters: object) -> list[Any]:
+        """Return a query's rows."""
+        with self.begin() as connection:
+            return list(connection.execute(query, parameters))
+
+    def expire(self, days: int) -> int:
+        """Remove what is older than the retention period, and return the number of rows."""
+        oldest = time.time() - days * 86400
+        return self._delete({t: t.c.time < oldest for t in (TURNS, OUTCOMES, FEEDBACK)})
+
+    def forget(self, sender: str) -> int:
+        """Remove every row about one sender, and return their number."""
+        return self._delete({t: t.c.sender == sender for t in (TURNS, OUTCOMES, FEEDBACK, LESSONS)})
+
+    def _delete(self, conditions: dict[sa.Table, Any]) -> int:
+        with self.begin() as connection:
+            count = sum(connection.execute(t.delete().where(c)).rowcount for t, c in conditions.items())
+        if count and self.is_local:
+            # SQLite's log would keep the old pages.
+            self.rows(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
+        return int(count)

@@ -1,0 +1,96 @@
+"""What every message passes before Rasa. Whatever is refused or fails still gets triage and a reply."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+import traceback
+from collections import Counter
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from rasa_medqa.channels.photos import store_photo
+from rasa_medqa.channels.rest import readable
+from rasa_medqa.errors import MedqaError, UnavailableError
+from rasa_medqa.project.alerts import send_alert
+from rasa_medqa.project.folder import Project
+from rasa_medqa.records.database import OUTCOMES
+
+from .metrics import ERRORS, OUTCOME, TRIAGE, Outcome, timed
+from .payloads import Payloads
+
+if TYPE_CHECKING:
+    from rasa.core.agent import Agent
+    from rasa.core.channels.channel import UserMessage
+
+# A web visitor can make up new conversations, so their address is limited too.
+ADDRESS: ContextVar[str] = ContextVar("address", default="")
+_PEOPLE_BEHIND_AN_ADDRESS = 5
+logger = logging.getLogger(__name__)
+
+
+class Gate:
+    """Stands in for the agent, towards the channels."""
+
+    def __init__(self, project: Project, agent: Agent) -> None:
+        self._agent, self._settings, self._records = agent, project.settings(), project.records()
+        intents = self._settings.button_intents.replace(",", " ").split()
+        self._payloads = Payloads(agent.domain.responses, intents)
+        self._minute, self._sent = 0, Counter[str]()
+        self.turns_in_flight = 0
+
+    def _too_fast(self, sender: str) -> bool:
+        if (minute := int(time.monotonic() / 60)) != self._minute:
+            self._minute, self._sent = minute, Counter()
+        most = self._settings.messages_per_minute
+        self._sent[f"sender {sender}"] += 1
+        self._sent[ADDRESS.get()] += bool(ADDRESS.get())
+        return self._sent[f"sender {sender}"] > most or self._sent[ADDRESS.get()] > most * _PEOPLE_BEHIND_AN_ADDRESS
+
+    async def handle_message(self, message: UserMessage) -> None:
+        """Give the message its turn, or say why it gets none."""
+        message.text = self._payloads.defused(readable(message.text))
+        if self._too_fast(message.sender_id):
+            return await self._refuse(message, "rate", "utter_too_fast")
+        if self.turns_in_flight >= self._settings.most_turns:
+            return await self._refuse(message, "capacity", "utter_unavailable")
+        self.turns_in_flight += 1
+        try:
+            # A caller that hangs up must not leave half a turn behind.
+            return await asyncio.shield(self._turn(message))
+        except Exception as error:
+            where = "".join(traceback.format_tb(error.__traceback__))
+            cause = error if isinstance(error, MedqaError) else f"{type(error).__name__}\n{where}"
+            logger.error("A turn failed: %s", cause)
+            return await self._refuse(message, "turn", "utter_unavailable")
+
+    async def _turn(self, message: UserMessage) -> None:
+        OUTCOME.set(outcome := Outcome())
+        start = time.perf_counter()
+        try:
+            with timed("turn"):
+                await self._agent.handle_message(await store_photo(message))
+            if outcome != Outcome():
+                row = {"sender": message.sender_id, "seconds": time.perf_counter() - start}
+                with suppress(UnavailableError):
+                    await asyncio.to_thread(self._records.add, OUTCOMES, **row, **vars(outcome))
+        finally:
+            self.turns_in_flight -= 1
+
+    async def _refuse(self, message: UserMessage, kind: str, response: str) -> None:
+        ERRORS.labels(kind).inc()
+        level = self._agent.processor.triage(message.text)
+        if level in ("emergency", "crisis"):
+            TRIAGE.labels(level).inc()
+            response = f"utter_{level}"
+            sender, channel = message.sender_id, message.input_channel or ""
+            # Once a minute, so that a flood of messages is no flood of alerts.
+            if not self._sent[f"alerted {sender}"]:
+                self._sent[f"alerted {sender}"] = 1
+                send_alert(self._settings.alert_webhook, level, sender, channel, message.text)
+        empty = self._agent.tracker_store.init_tracker(message.sender_id)
+        reply = await self._agent.nlg.generate(response, empty, message.output_channel.name())
+        reply = (reply or {"text": "Please try again later."}) | {"utter_action": response}
+        await message.output_channel.send_response(message.sender_id, reply)

@@ -1,0 +1,77 @@
+"""All that reaches into Rasa's private parts. tests/server/test_internals.py shows why."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import jsonschema
+import rasa
+from rasa.core.actions.action import RemoteAction
+from rasa.core.processor import MessageProcessor
+from rasa.shared.core.trackers import EventVerbosity
+from rasa.shared.nlu.training_data.message import Message
+
+from rasa_medqa.project.template import OWN_ACTIONS
+
+from .metrics import note_turn, timed
+
+RASA_VERSION = "3.6.21"
+if rasa.__version__ != RASA_VERSION:
+    raise ImportError(f"`medqa serve` needs Rasa {RASA_VERSION}. Plain `rasa run` does not.")
+
+
+@cache
+def _validator() -> Any:
+    schema = RemoteAction.action_response_format_spec()
+    return jsonschema.validators.validator_for(schema)(schema)
+
+
+class QuickRemoteAction(RemoteAction):
+    """Rasa checks its own schema anew on every call, and sends the domain with it."""
+
+    def _validate_action_result(self, result: dict[str, Any]) -> bool:
+        return self.name() in OWN_ACTIONS or _validator().is_valid(result) or bool(super()._validate_action_result(result))
+
+    def _action_call_format(self, tracker: Any, domain: Any) -> dict[str, Any]:
+        if self.name() not in OWN_ACTIONS:
+            return dict(super()._action_call_format(tracker, domain))
+        state = tracker.current_state(EventVerbosity.NONE) | {"events": []}
+        call = {"next_action": self.name(), "sender_id": tracker.sender_id}
+        return call | {"tracker": state, "version": RASA_VERSION}
+
+
+class Processor(MessageProcessor):
+    """Uses the quick action calls, and measures each stage."""
+
+    async def get_tracker(self, conversation_id: str) -> Any:
+        with timed("store"):
+            return await super().get_tracker(conversation_id)
+
+    async def parse_message(self, *arguments: Any, **options: Any) -> Any:
+        with timed("nlu"):
+            return await super().parse_message(*arguments, **options)
+
+    def _predict_next_with_tracker(self, tracker: Any) -> Any:
+        with timed("policy"):
+            return super()._predict_next_with_tracker(tracker)
+
+    async def _run_action(self, action: Any, *arguments: Any, **options: Any) -> Any:
+        if type(action) is not RemoteAction:
+            return await super()._run_action(action, *arguments, **options)
+        with timed("action"):
+            quick = QuickRemoteAction(action.name(), action.action_endpoint)
+            return await super()._run_action(quick, *arguments, **options)
+
+    async def save_tracker(self, tracker: Any) -> None:
+        note_turn(tracker)
+        with timed("store"):
+            await super().save_tracker(tracker)
+
+    def triage(self, text: str) -> str:
+        """Run the model's `RedFlagDetector` alone, for a message that gets no turn."""
+        message = Message({"text": text})
+        for node in self.graph_runner._instantiated_nodes.values():
+            if type(node._component).__name__ == "RedFlagDetector":
+                node._component.process([message])
+        return str(message.get("triage") or "none")

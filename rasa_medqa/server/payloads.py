@@ -1,0 +1,37 @@
+"""Rasa obeys any typed `/intent{...}`. Here only what a button could send keeps that power."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_STRING = r'(?:[^"\\]|\\.){0,1200}'
+# The web chat opens with the first, and the actions make buttons of the second.
+_OWN = ("/greet", '/choose_entry{{"entry_id": "{entry_id}"}}')
+
+
+def _pattern(payload: str) -> str:
+    parts = re.split(r"(?<!\{)\{\w+\}", payload)
+    plain = (part.replace("{{", "{").replace("}}", "}") for part in parts)
+    return _STRING.join(re.escape(part).replace(r"\ ", " *") for part in plain)
+
+
+class Payloads:
+    """The buttons of a domain's responses, and further intents that take no entities."""
+
+    def __init__(self, responses: Mapping[str, Sequence[Any]], intents: Sequence[str] = ()) -> None:
+        payloads = [
+            str(button.get("payload") or "")
+            for variants in responses.values()
+            for variant in variants
+            for button in (*(variant.get("buttons") or ()), *(variant.get("quick_replies") or ()))
+        ]
+        every = (*_OWN, *payloads, *(f"/{intent}" for intent in intents))
+        self._allowed = re.compile("|".join(map(_pattern, every)))
+
+    def defused(self, text: str) -> str:
+        """Return the text, with a full-width slash if it must be read as plain words."""
+        if text.lstrip().startswith("/") and not self._allowed.fullmatch(text):
+            return text.replace("/", "／", 1)
+        return text

@@ -1,0 +1,121 @@
+"""A tracker store and a lock store for Rasa. endpoints.yml may name them for plain `rasa run`."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+from rasa.core.lock_store import LockStore
+from rasa.core.tracker_store import TrackerStore
+from rasa.shared.core import events as rasa_events
+from rasa.shared.core.trackers import DialogueStateTracker
+from redis import RedisError
+from redis.asyncio import Redis
+
+from rasa_medqa.errors import UnavailableError
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.shelf import REDIS_TIMEOUT_SECONDS
+from rasa_medqa.records.conversations import Conversations, Events
+
+_LOCK_SECONDS = 60
+logger = logging.getLogger(__name__)
+
+
+class _Window(DialogueStateTracker):
+    stored = 0
+
+
+def _state(tracker: DialogueStateTracker) -> Events:
+    state = [rasa_events.SlotSet(n, s.value) for n, s in tracker.slots.items() if s.has_been_set]
+    state += [rasa_events.ActiveLoop(tracker.active_loop_name)] * bool(tracker.active_loop_name)
+    state += [rasa_events.ConversationPaused()] * tracker.is_paused()
+    return [event.as_dict() for event in (*state, rasa_events.ActionExecuted("action_listen"))]
+
+
+class ConversationStore(TrackerStore):
+    """Keeps every turn, and gives Rasa the last few with the slots and the form as they stand."""
+
+    def __init__(self, domain: Any = None, event_broker: Any = None, **_: Any) -> None:
+        super().__init__(domain, event_broker)
+        self._conversations = Conversations(Project().records())
+        self._turns = Project().settings().history_turns
+
+    def _tracker(self, sender_id: str, events: Events) -> _Window:
+        tracker = _Window(sender_id, self.domain.slots)
+        for event in rasa_events.deserialise_events(events):
+            tracker.update(event)
+        tracker.stored = len(tracker.events)
+        return tracker
+
+    def init_tracker(self, sender_id: str) -> DialogueStateTracker:
+        """Return an empty conversation."""
+        return self._tracker(sender_id, [])
+
+    async def retrieve(self, sender_id: str) -> DialogueStateTracker | None:
+        """Return the recent part of a conversation."""
+        events = await asyncio.to_thread(self._conversations.recent, sender_id, self._turns)
+        return self._tracker(sender_id, events) if events else None
+
+    async def retrieve_full_tracker(self, conversation_id: str) -> DialogueStateTracker | None:
+        """Return a whole conversation."""
+        events = await asyncio.to_thread(self._conversations.events, conversation_id)
+        return self._tracker(conversation_id, events) if events else None
+
+    async def save(self, tracker: DialogueStateTracker) -> None:
+        """Store the new events. The user has their reply by now, so a failure is only logged."""
+        new = list(tracker.events)[getattr(tracker, "stored", 0) :]
+        if not new:
+            return
+        if self.event_broker:
+            await self._stream_new_events(self.event_broker, new, tracker.sender_id)
+        turn = tracker.sender_id, [event.as_dict() for event in new], _state(tracker)
+        try:
+            await asyncio.to_thread(self._conversations.append, *turn)
+            tracker.stored = len(tracker.events)
+        except UnavailableError as error:
+            logger.error("A turn was answered but not stored. %s", error)
+
+    async def keys(self) -> Iterable[str]:
+        """Return every sender."""
+        return await asyncio.to_thread(self._conversations.senders)
+
+
+class AtomicLockStore(LockStore):
+    """Takes a sender's messages in turn: by a queue in this process, and a Redis lock across all."""
+
+    def __init__(self, endpoint_config: Any = None) -> None:
+        url, seconds = Project().settings().redis_url, REDIS_TIMEOUT_SECONDS
+        self._redis = (
+            Redis.from_url(url, socket_timeout=seconds, socket_connect_timeout=seconds) if url else None
+        )
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def lock(self, conversation_id: str, *_: Any, **__: Any) -> AsyncIterator[None]:
+        """Hold a conversation. Without Redis, answering beats waiting for it."""
+        queue = self._queues.setdefault(conversation_id, asyncio.Lock())
+        async with queue:
+            shared = await self._shared_lock(conversation_id)
+            try:
+                yield
+            finally:
+                if shared:
+                    with suppress(RedisError, OSError, asyncio.TimeoutError):
+                        await shared.release()
+
+    async def _shared_lock(self, conversation_id: str) -> Any:
+        if not self._redis:
+            return None
+        name = f"medqa:lock:{hashlib.sha256(conversation_id.encode()).hexdigest()[:32]}"
+        lock = self._redis.lock(name, _LOCK_SECONDS, sleep=0.01, thread_local=False)
+        try:
+            await lock.acquire()
+        except (RedisError, OSError, asyncio.TimeoutError) as error:
+            logger.warning("Redis failed (%s); this worker locks alone.", type(error).__name__)
+            return None
+        return lock
