@@ -4,6 +4,7 @@ from .answer_complaint import ActionAnswerComplaint
 from .answer_question import ActionAnswerQuestion
 from .caption_image import ActionCaptionImage
 from .choose_entry import ActionChooseEntry
+from .read_more import ActionReadMore
 from .record_feedback import ActionRecordFeedback
 from .request_human import ActionRequestHuman
 from .start_complaint import ActionStartComplaint
@@ -13,6 +14,7 @@ __all__ = [
     "ActionAnswerQuestion",
     "ActionCaptionImage",
     "ActionChooseEntry",
+    "ActionReadMore",
     "ActionRecordFeedback",
     "ActionRequestHuman",
     "ActionStartComplaint",

@@ -16,9 +16,9 @@ from rasa_sdk.types import DomainDict
 from rasa_medqa.dialogue.followups import Reply
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.folder import Project
-from rasa_medqa.records.feedback import Feedback
 from rasa_medqa.project.live import shared_answerer
 from rasa_medqa.ranking.answerer import Answerer
+from rasa_medqa.records.feedback import Feedback
 
 Events = list[dict[str, Any]]
 logger = logging.getLogger(__name__)

@@ -12,7 +12,9 @@ from rasa_sdk.events import SlotSet
 from rasa_sdk.executor import CollectingDispatcher
 
 from rasa_medqa.dialogue.followups import Reply
+from rasa_medqa.dialogue.passages import passages
 from rasa_medqa.knowledge.entry import Entry
+from rasa_medqa.text.languages import Language
 
 from ._base import Events
 
@@ -27,6 +29,7 @@ class Exchange:
     question: str = ""
     answered: str = ""
     others: list[str] = field(default_factory=list)
+    passages_shown: int = 0
 
 
 def recall_exchanges(tracker: Tracker) -> list[Exchange]:
@@ -53,16 +56,24 @@ def _json_string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1].replace("[", "\\u005b")
 
 
-def say_answer(dispatcher: CollectingDispatcher, entry: Entry) -> None:
-    """Give an entry's answer, with its source."""
+def say_answer(
+    dispatcher: CollectingDispatcher, entry: Entry, exchange: Exchange, language: Language
+) -> bool:
+    """Give an entry's answer, or its next passage, with its source. Tell whether there was one."""
+    left = passages(entry, exchange.question, language)[exchange.passages_shown :]
+    if not left:
+        return False
+    exchange.passages_shown += 1
     source = " ".join(filter(None, dict.fromkeys((entry.source, entry.link))))
+    response = "utter_answer_start" if left[1:] else "utter_answer"
     dispatcher.utter_message(
-        response="utter_answer" if source else "utter_answer_without_source",
+        response=response if source else f"{response}_without_source",
         question=literal(entry.question),
-        answer=literal(entry.answer),
+        answer=literal(left[0]),
         source=literal(source),
         entry_id=_json_string(entry.id),
     )
+    return True
 
 
 def offer(dispatcher: CollectingDispatcher, response: str, entries: Sequence[Entry]) -> None:
@@ -74,14 +85,16 @@ def offer(dispatcher: CollectingDispatcher, response: str, entries: Sequence[Ent
     dispatcher.utter_message(response=response, buttons=buttons)
 
 
-def say_replies(dispatcher: CollectingDispatcher, replies: Sequence[Reply]) -> Events:
+def say_replies(
+    dispatcher: CollectingDispatcher, replies: Sequence[Reply], language: Language
+) -> Events:
     """Answer, suggest or abstain for each question of a message."""
     exchanges = []
     for reply in replies:
         result, exchange = reply.result, Exchange(reply.question)
         if result.decision == "answer":
             best, *rest = result.candidates
-            say_answer(dispatcher, best.entry)
+            say_answer(dispatcher, best.entry, exchange, language)
             exchange.answered = best.entry.id
             exchange.others = [
                 c.entry.id

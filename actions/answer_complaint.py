@@ -8,7 +8,6 @@ from rasa_sdk.executor import CollectingDispatcher
 
 from rasa_medqa.dialogue.complaints import complaint_question, has_lasted
 from rasa_medqa.dialogue.followups import Context, Conversation
-from rasa_medqa.knowledge.entry import LONGEST_QUESTION
 from rasa_medqa.ranking.answerer import Answerer
 
 from ._base import Events, KnowledgeAction
@@ -27,11 +26,12 @@ class ActionAnswerComplaint(KnowledgeAction):
         self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
     ) -> Events:
         """Ask the knowledge base what to do, and empty the form."""
+        language = answerer.tokenizer.language
         what, who, duration = (str(tracker.get_slot(slot) or "") for slot in SLOTS)
-        question = complaint_question(what, who)[:LONGEST_QUESTION]
+        question = complaint_question(what, who, language)[: language.LONGEST_MESSAGE]
         replies = Conversation(answerer).replies(question, Context())
         self._note_declined(tracker, replies)
-        events = say_replies(dispatcher, replies)
-        if has_lasted(duration):
+        events = say_replies(dispatcher, replies, language)
+        if has_lasted(duration, language):
             dispatcher.utter_message(response="utter_lasting_complaint")
         return events + [SlotSet(slot, None) for slot in SLOTS]

@@ -6,7 +6,6 @@ from rasa_sdk import Tracker
 from rasa_sdk.executor import CollectingDispatcher
 
 from rasa_medqa.dialogue.followups import Context, Conversation
-from rasa_medqa.knowledge.entry import LONGEST_QUESTION
 from rasa_medqa.ranking.answerer import Answerer
 
 from ._base import Events, KnowledgeAction, conditions_in, intent_of
@@ -27,7 +26,8 @@ class ActionAnswerQuestion(KnowledgeAction):
         self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
     ) -> Events:
         """Reply to each question in the last message."""
-        text = (tracker.latest_message.get("text") or "")[:LONGEST_QUESTION]
+        language = answerer.tokenizer.language
+        text = (tracker.latest_message.get("text") or "")[: language.LONGEST_MESSAGE]
         intent, topic = intent_of(tracker), tracker.get_slot("topic") or ""
         earlier = recall_exchanges(tracker)
         context = Context(topic, earlier[-1].question if earlier else "")
@@ -44,4 +44,4 @@ class ActionAnswerQuestion(KnowledgeAction):
         if not replies:
             dispatcher.utter_message(response="utter_out_of_scope")
             return remember(earlier, topic)
-        return say_replies(dispatcher, replies)
+        return say_replies(dispatcher, replies, language)

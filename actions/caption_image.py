@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from functools import cached_property
 
 from rasa_sdk import Tracker
@@ -11,17 +12,27 @@ from rasa_sdk.types import DomainDict
 from rasa_medqa.bounded import BoundedQueue, BusyError
 from rasa_medqa.dialogue.followups import Conversation
 from rasa_medqa.dialogue.labels import printed_terms, questions_about, replies_about
-from rasa_medqa.knowledge.entry import LONGEST_QUESTION
+from rasa_medqa.errors import UnavailableError
+from rasa_medqa.project.downloads import download
 from rasa_medqa.project.folder import Project
-from rasa_medqa.project.photos import IMAGE_FAULT, IMAGE_ID, Photos, open_viewer
+from rasa_medqa.project.photos import (
+    IMAGE_FAULT,
+    IMAGE_ID,
+    PLATFORM_HOSTS,
+    Photos,
+    linked_photo,
+    open_viewer,
+)
 from rasa_medqa.ranking.answerer import Answerer
+from rasa_medqa.vision.images import BadImageError
 from rasa_medqa.vision.viewer import Viewer
 
 from ._base import Events, KnowledgeAction, conditions_in
 from ._replies import Exchange, literal, offer, remember, say_replies
 
 _WAITING, _DOWNLOAD_SECONDS = 6, 20
-_FAULTS = ("too_large", "unreadable", "busy")
+_FAULTS = ("too_large", "unreadable", "busy", "missing")
+logger = logging.getLogger(__name__)
 
 
 class ActionCaptionImage(KnowledgeAction):
@@ -43,21 +54,37 @@ class ActionCaptionImage(KnowledgeAction):
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
     ) -> Events:
         """Refuse at once, or wait for the photo's turn."""
-        fault = (tracker.latest_message.get("metadata") or {}).get(IMAGE_FAULT)
+        message = tracker.get_last_event_for("user") or {}
+        fault = (message.get("metadata") or {}).get(IMAGE_FAULT)
         if fault not in _FAULTS:
             try:
+                if link := linked_photo(message):
+                    await self._fetch(link, message["input_channel"], tracker)
                 return await self._queue.run(
                     lambda: self._respond_or_apologise(dispatcher, tracker)
                 )
+            except BadImageError as error:
+                fault = error.fault
             except BusyError:
                 fault = "busy"
+            except UnavailableError as error:
+                logger.error("A photo was lost: %s", error)
+                fault = "missing"
         dispatcher.utter_message(response=f"utter_photo_{fault}")
         return remember([], "")
+
+    async def _fetch(self, link: str, channel: str, tracker: Tracker) -> None:
+        """Make a linked photo look like an uploaded one."""
+        content = await download(link, PLATFORM_HOSTS[channel])
+        image_id = await self._queue.run(lambda: self._photos.keep(tracker.sender_id, content))
+        text = (tracker.latest_message.get("text") or "").replace(link, "")
+        tracker.latest_message.update(text=text, metadata={IMAGE_ID: image_id})
 
     def respond(
         self, answerer: Answerer, dispatcher: CollectingDispatcher, tracker: Tracker
     ) -> Events:
         """The photo always replaces the topic, so that 这个 never means an earlier one."""
+        language = answerer.tokenizer.language
         image_id = (tracker.latest_message.get("metadata") or {}).get(IMAGE_ID)
         image = self._photos.get(tracker.sender_id, str(image_id))
         if not image:
@@ -71,13 +98,13 @@ class ActionCaptionImage(KnowledgeAction):
             dispatcher.utter_message(
                 response=f"utter_photo_{sight.kind}", caption=literal(sight.caption)
             )
-        text = (tracker.latest_message.get("text") or "")[:LONGEST_QUESTION]
+        text = (tracker.latest_message.get("text") or "")[: language.LONGEST_MESSAGE]
         if any(map(str.isalnum, text)):
             replies = replies_about(Conversation(answerer, conditions_in(tracker)), text, terms)
             if any(reply.result.decision == "answer" for reply in replies) or any(
                 reply.result.reading.subjects and reply.result.suggestions for reply in replies
             ):
-                return say_replies(dispatcher, replies)
+                return say_replies(dispatcher, replies, language)
         entries = questions_about(answerer, terms)
         if entries:
             offer(dispatcher, "utter_photo_questions", entries)

@@ -27,7 +27,9 @@ class ActionChooseEntry(KnowledgeAction):
         exchanges, entry_id = recall_exchanges(tracker), named_entry(tracker)
         offered = next((e.others for e in reversed(exchanges) if e.others and not e.answered), [])
         if not entry_id:
-            position = chosen_position(tracker.latest_message.get("text") or "", len(offered))
+            position = chosen_position(
+                tracker.latest_message.get("text") or "", len(offered), answerer.tokenizer.language
+            )
             entry_id = "" if position is None else offered[position]
         entry = answerer.store.get(entry_id)
         if not entry:
@@ -35,10 +37,9 @@ class ActionChooseEntry(KnowledgeAction):
             return remember(exchanges, tracker.get_slot("topic"))
         exchange = next((e for e in exchanges if entry.id in e.others), None)
         if exchange and exchange.question:
-            self._feedback.record(
-                tracker.sender_id, exchange.question, entry.id, "chosen"
-            )
+            self._feedback.record(tracker.sender_id, exchange.question, entry.id, "chosen")
         exchange = exchange if exchange and exchange.question else Exchange(entry.question)
-        say_answer(dispatcher, entry)
         others = [other for other in exchange.others if other != entry.id]
-        return remember([Exchange(exchange.question, entry.id, others)], topic_of(entry, answerer))
+        chosen = Exchange(exchange.question, entry.id, others)
+        say_answer(dispatcher, entry, chosen, answerer.tokenizer.language)
+        return remember([chosen], topic_of(entry, answerer))

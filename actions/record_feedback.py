@@ -5,8 +5,8 @@ from __future__ import annotations
 from rasa_sdk import Tracker
 from rasa_sdk.executor import CollectingDispatcher
 
-from rasa_medqa.records.feedback import Verdict
 from rasa_medqa.ranking.answerer import Answerer
+from rasa_medqa.records.feedback import Verdict
 
 from ._base import Events, KnowledgeAction, intent_of
 from ._replies import Exchange, named_entry, offer, recall_exchanges, remember
@@ -30,9 +30,7 @@ class ActionRecordFeedback(KnowledgeAction):
         )
         verdict: Verdict = "helpful" if intent_of(tracker) == "feedback_helpful" else "unhelpful"
         if answerer.store.get(judged.answered):
-            self._feedback.record(
-                tracker.sender_id, judged.question, judged.answered, verdict
-            )
+            self._feedback.record(tracker.sender_id, judged.question, judged.answered, verdict)
         if verdict == "helpful":
             dispatcher.utter_message(response="utter_glad_it_helped")
         elif others := [entry for other in judged.others if (entry := answerer.store.get(other))]:

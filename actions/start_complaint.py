@@ -8,6 +8,7 @@ from rasa_sdk.executor import CollectingDispatcher
 from rasa_sdk.types import DomainDict
 
 from rasa_medqa.dialogue.complaints import known_details
+from rasa_medqa.project.folder import Project
 
 from ._base import Events, conditions_in
 
@@ -25,5 +26,7 @@ class ActionStartComplaint(Action):
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
     ) -> Events:
         """Set all three slots."""
-        details = known_details(tracker.latest_message.get("text") or "", conditions_in(tracker))
+        details = known_details(
+            tracker.latest_message.get("text") or "", conditions_in(tracker), Project().language()
+        )
         return [SlotSet(slot, value or None) for slot, value in zip(SLOTS, details, strict=True)]

@@ -25,7 +25,12 @@ def resampled_bleu(captions: list[str], rows: list[Captioned]) -> np.ndarray:
         scorer += " ".join(units(caption)), [" ".join(units(text)) for text in row.captions]
     counts = np.array(
         [
-            [*c["correct"], *c["guess"], c["testlen"], min(c["reflen"], key=lambda n: (abs(n - c["testlen"]), n))]
+            [
+                *c["correct"],
+                *c["guess"],
+                c["testlen"],
+                min(c["reflen"], key=lambda n: (abs(n - c["testlen"]), n)),
+            ]
             for c in scorer.ctest
         ]
     )
@@ -37,7 +42,9 @@ def resampled_bleu(captions: list[str], rows: list[Captioned]) -> np.ndarray:
 def main(data: Path, folders: list[Path]) -> None:
     """Print each model's figures, and its paired difference from the first one's."""
     models = [Captioner(folder) for folder in folders]
-    train, test = (read_captioned(data / f"flickr8k/{p}.jsonl", models[0].language) for p in ("train", "test"))
+    train, test = (
+        read_captioned(data / f"flickr8k/{p}.jsonl", models[0].language) for p in ("train", "test")
+    )
     known, regions = np.array(list(map(gist, cached_regions(train)))), cached_regions(test)
     copied = [train[int((known @ gist(grid)).argmax())].captions[0] for grid in regions]
     print("nearest image:", caption_scores(copied, test))
@@ -45,7 +52,9 @@ def main(data: Path, folders: list[Path]) -> None:
     for folder, model in zip(folders, models, strict=True):
         report = evaluate_captioner(model, test, regions)
         samples.append(resampled_bleu([row["caption"] for row in report.predictions], test))
-        own, difference = (np.quantile(s, [0.025, 0.975]).round(3) for s in (samples[-1], samples[-1] - samples[0]))
+        own, difference = (
+            np.quantile(s, [0.025, 0.975]).round(3) for s in (samples[-1], samples[-1] - samples[0])
+        )
         print(f"{folder.name}: {report.figures}; BLEU-4 in {own}, difference in {difference}")
 
 

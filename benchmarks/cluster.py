@@ -42,8 +42,12 @@ def main(data: Path) -> None:
         for store in stores:
             store.merge(entries, "benchmark")
             answerer = Answerer(store, tokenizer, matcher)
-            cases = [c for c in faq.read_cases(data / "respiratory-faq/test.jsonl", store) if c.same]
-            print(f"{type(store).__name__}: top3 {faq.report(faq.run_trials(answerer, cases)).figures['top3']:.3f}")
+            cases = [
+                c for c in faq.read_cases(data / "respiratory-faq/test.jsonl", store) if c.same
+            ]
+            print(
+                f"{type(store).__name__}: top3 {faq.report(faq.run_trials(answerer, cases)).figures['top3']:.3f}"
+            )
         urllib.request.urlopen(f"{nodes[0].url}/_cluster/health?wait_for_status=green")
         shards = urllib.request.urlopen(f"{nodes[0].url}/_cat/shards/medqa?h=prirep,node").read()
         primary = int(dict(map(bytes.split, shards.splitlines()))[b"p"])
@@ -66,7 +70,9 @@ def main(data: Path) -> None:
             done.set()
         for client in asking:
             client.result()
-    print(f"The primary's node was killed: {outcomes.count(False)} of {len(outcomes)} questions failed.")
+    print(
+        f"The primary's node was killed: {outcomes.count(False)} of {len(outcomes)} questions failed."
+    )
 
 
 if __name__ == "__main__":

@@ -37,7 +37,9 @@ def generate(data: Path, path: Path, count: int) -> None:
         tokens = [t.text if t.term_type != "disease" else "<term>" for t in tokenizer(text).tokens]
         for word, after in pairwise(["", *tokens, ""]):
             following[word].append(after)
-    listed = [line.split() for line in (data / "thuocl/medical.txt").read_text("utf-8").splitlines()]
+    listed = [
+        line.split() for line in (data / "thuocl/medical.txt").read_text("utf-8").splitlines()
+    ]
     names = [fields[0] for fields in listed]
     weights = list(accumulate(1 / rank for rank in range(10, len(names) + 10)))
     answers = corpora.texts(data / "internal-medicine/train.jsonl", "answer")
@@ -47,7 +49,11 @@ def generate(data: Path, path: Path, count: int) -> None:
             while words[-1] and len(words) < 25:
                 words.append(draw.choice(following[words[-1]]))
             term = draw.choices(names, cum_weights=weights)[0]
-            question = "".join(words).replace("<term>", term) if "<term>" in words else term + "".join(words)
+            question = (
+                "".join(words).replace("<term>", term)
+                if "<term>" in words
+                else term + "".join(words)
+            )
             row = {"id": number, "question": question, "answer": draw.choice(answers)}
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
@@ -72,21 +78,34 @@ def main(data: Path, work: Path, store: str) -> None:
     """Print each size's figures, and their growth. The first questions only warm the caches."""
     questions = corpora.texts(data / "kuake-qic/train.jsonl", "text", most=3 * QUESTIONS)
     with ExitStack() as stack:
-        node = stack.enter_context(servers.opensearch(heap="2g"))[0] if store == "opensearch" else None
+        node = (
+            stack.enter_context(servers.opensearch(heap="2g"))[0] if store == "opensearch" else None
+        )
         figures = []
         for size in SIZES:
             folder, entries = work / f"{store}-{size}", work / f"{size}.jsonl"
             create_project(folder, empty=True)
             if node:
-                settings = {"search_url": node.url, "search_product": store, "search_index": f"n{size}"}
+                settings = {
+                    "search_url": node.url,
+                    "search_product": store,
+                    "search_index": f"n{size}",
+                }
                 (folder / "endpoints.yml").write_text(json.dumps({"medqa": settings}))
             if not entries.exists():
                 generate(data, entries, size)
             figures.append(measure(folder, entries, questions))
             stored = node.folder / "data" if node else folder
             disk = sum(p.stat().st_size for p in stored.rglob("*") if p.is_file()) >> 20
-            print("{}: import {:.0f} s, {:.0f} MB; ask {:.1f} ms".format(size, *figures[-1]), f"; {disk} MB on disk")
-    print("growth: import {:.1f}, memory {:.1f}, ask {:.2f}".format(*(b / a for a, b in zip(*figures, strict=True))))
+            print(
+                "{}: import {:.0f} s, {:.0f} MB; ask {:.1f} ms".format(size, *figures[-1]),
+                f"; {disk} MB on disk",
+            )
+    print(
+        "growth: import {:.1f}, memory {:.1f}, ask {:.2f}".format(
+            *(b / a for a, b in zip(*figures, strict=True))
+        )
+    )
 
 
 if __name__ == "__main__":

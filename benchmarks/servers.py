@@ -119,7 +119,9 @@ def opensearch(nodes: int = 1, heap: str = "512m") -> Iterator[list[Daemon]]:
                 "cluster.initial_cluster_manager_nodes": ",".join(map(str, range(nodes))),
                 "cluster.routing.allocation.disk.threshold_enabled": "false",
             }
-            health = f"{url}/_cluster/health?wait_for_nodes={nodes}&wait_for_status=yellow&timeout=2s"
+            health = (
+                f"{url}/_cluster/health?wait_for_nodes={nodes}&wait_for_status=yellow&timeout=2s"
+            )
             daemons.append(
                 Daemon(
                     url,
@@ -142,7 +144,9 @@ def opensearch(nodes: int = 1, heap: str = "512m") -> Iterator[list[Daemon]]:
 @contextmanager
 def postgresql() -> Iterator[Daemon]:
     """Run a new, empty PostgreSQL."""
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default="")
+    initdb = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
+    )
     if not initdb:
         raise NotInstalledError("PostgreSQL is not installed")
     programs, port = Path(initdb).resolve().parent, str(free_port())
@@ -153,7 +157,9 @@ def postgresql() -> Iterator[Daemon]:
             f"postgresql://medqa@127.0.0.1:{port}/postgres",
             [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", folder],
             folder,
-            lambda: subprocess.check_output([programs / "pg_isready", "-h", "127.0.0.1", "-p", port]),
+            lambda: subprocess.check_output(
+                [programs / "pg_isready", "-h", "127.0.0.1", "-p", port]
+            ),
             stop_signal=signal.SIGINT,
         )
         with _running([daemon]):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -15,9 +16,11 @@ from rasa.shared.exceptions import InvalidConfigException
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.fingerprint import package_fingerprint
 from rasa_medqa.project.folder import Project
+from rasa_medqa.text.languages import get_language
 
 Self = TypeVar("Self", bound="Component")
 Kinds = Mapping[str, type | tuple[type, ...]]
+_LANGUAGE = "language.txt"
 _IN_RANGE: dict[str, Callable[[Any], bool]] = {
     "epochs": lambda value: value is None or value >= 1,
     "threshold": lambda value: 0 < (value or 0) <= 1,
@@ -46,7 +49,7 @@ def data_file(configured: str | None, default: str) -> Path:
 def file_fingerprint(path: Path) -> str:
     """Rasa's cache sees neither data files nor helper modules, so name both."""
     content = path.read_bytes() if path.is_file() else b""
-    return package_fingerprint() + hashlib.sha256(content).hexdigest()
+    return package_fingerprint() + Project().language_code() + hashlib.sha256(content).hexdigest()
 
 
 class Component(GraphComponent):
@@ -57,6 +60,7 @@ class Component(GraphComponent):
     def __init__(self, config: dict[str, Any], storage: ModelStorage, resource: Resource) -> None:
         check_options(type(self).__name__, config, self.OPTIONS)
         self._config, self._storage, self._resource = config, storage, resource
+        self._language = Project().language()
 
     @classmethod
     def create(
@@ -82,6 +86,7 @@ class Component(GraphComponent):
         component = cls(config, model_storage, resource)
         try:
             with model_storage.read_from(resource) as folder:
+                component._language = get_language((folder / _LANGUAGE).read_text())
                 component._read(folder)
         except ValueError as error:
             raise MedqaError(
@@ -92,7 +97,14 @@ class Component(GraphComponent):
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> str:
         """Train again after an upgrade."""
-        return package_fingerprint()
+        return package_fingerprint() + Project().language_code()
+
+    @contextmanager
+    def _storing(self) -> Iterator[Path]:
+        """Yield the component's folder in the model, which may be loaded far from its config.yml."""
+        with self._storage.write_to(self._resource) as folder:
+            (folder / _LANGUAGE).write_text(self._language.CODE)
+            yield folder
 
     def _read(self, folder: Path) -> None:
         raise NotImplementedError

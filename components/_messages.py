@@ -10,8 +10,8 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 from rasa_medqa.files.encoding import read_lines
 from rasa_medqa.terms.files import read_lexicon
 from rasa_medqa.terms.lexicon import Lexicon, Term
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.normalise import normalise
-from rasa_medqa.text.segmenter import part_of_speech
 from rasa_medqa.text.sentence import Sentence, Token
 
 # NLU runs on the server's event loop, so a huge message must not hold it up.
@@ -23,7 +23,7 @@ def text_of(message: Message) -> str:
     return str(message.get("text") or "")[:LONGEST_READ]
 
 
-def sentence_of(message: Message) -> Sentence:
+def sentence_of(message: Message, language: Language) -> Sentence:
     """Return a message with the tokens of whichever tokenizer ran."""
     text = normalise(text_of(message))
     tokens = [
@@ -31,14 +31,14 @@ def sentence_of(message: Message) -> Sentence:
             word,
             t.start,
             t.end,
-            t.get("pos") or part_of_speech(word),
+            t.get("pos") or language.part_of_speech(word),
             t.get("term", ""),
             t.get("term_type", ""),
         )
         for t in message.get("text_tokens") or []
         if (word := text[t.start : t.end])
     ]
-    return Sentence(text, tuple(tokens))
+    return Sentence(text, tuple(tokens), language)
 
 
 def lexicon_with_nlu_data(path: Path, training_data: TrainingData) -> Lexicon:

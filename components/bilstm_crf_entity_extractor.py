@@ -56,14 +56,15 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
         from rasa_medqa.networks.fitting import use_training_device
 
         examples = [
-            (sentence_of(m), list(map(_span, m.get("entities") or [])))
+            (sentence_of(m, self._language), list(map(_span, m.get("entities") or [])))
             for m in training_data.nlu_examples
             if m.get("text")
         ]
         marked = {span.type for _, spans in examples for span in spans}
         options = {name: value for name, value in self._config.items() if name != "types"}
-        with self._storage.write_to(self._resource) as folder:
-            if marked or not options["pretrained"]:
+        with self._storing() as folder:
+            base = pretrained.of("entities", self._language.CODE)
+            if marked or not options["pretrained"] or not base.exists():
                 use_training_device(Project().settings().device)
                 train_entities(
                     examples,
@@ -73,7 +74,7 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
                 )
             else:
                 for name in (DESCRIPTION, GRAPH, WEIGHTS):
-                    shutil.copyfile(pretrained.ENTITIES / name, folder / name)
+                    shutil.copyfile(base / name, folder / name)
             write_versioned(
                 folder / "types.json",
                 _FORMAT,
@@ -96,7 +97,9 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
     def process(self, messages: list[Message]) -> list[Message]:
         """Tag each message."""
         for message, spans in zip(
-            messages, self._tagger.tag(list(map(sentence_of, messages))), strict=True
+            messages,
+            self._tagger.tag([sentence_of(m, self._language) for m in messages]),
+            strict=True,
         ):
             earlier = message.get("entities") or []
             taken = [_span(entity) for entity in earlier if "start" in entity]

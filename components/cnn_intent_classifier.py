@@ -59,11 +59,11 @@ class CnnIntentClassifier(Component, IntentClassifier):
 
         use_training_device(Project().settings().device)
         examples = [
-            (sentence_of(m), m.get("intent"))
+            (sentence_of(m, self._language), m.get("intent"))
             for m in training_data.intent_examples
             if m.get("text")
         ]
-        with self._storage.write_to(self._resource) as folder:
+        with self._storing() as folder:
             train_intents(examples, folder, IntentOptions(**self._config))
             self._read(folder)
         return self._resource
@@ -74,7 +74,7 @@ class CnnIntentClassifier(Component, IntentClassifier):
     def process(self, messages: list[Message]) -> list[Message]:
         """Classify each message."""
         for message in messages:
-            ranked = self._classifier.rank(sentence_of(message))[:_RANKING_LENGTH]
+            ranked = self._classifier.rank(sentence_of(message, self._language))[:_RANKING_LENGTH]
             ranking = [{"name": name, "confidence": confidence} for name, confidence in ranked]
             message.set("intent", dict(ranking[0]), add_to_output=True)
             message.set("intent_ranking", ranking, add_to_output=True)

@@ -10,7 +10,7 @@ from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import ActionExecuted, Event, UserUtteranceReverted
 from rasa.shared.core.trackers import DialogueStateTracker
 
-from rasa_medqa.knowledge.entry import LONGEST_QUESTION
+from rasa_medqa.project.folder import Project
 from rasa_medqa.project.photos import has_photo
 from rasa_medqa.project.template import OWN_ACTIONS
 
@@ -27,6 +27,10 @@ class CourtesyPolicy(ReflexPolicy):
 
     NEEDS: ClassVar[tuple[str, ...]] = (_NO_TEXT, _TOO_LONG, _UNAVAILABLE)
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._longest = Project().language().LONGEST_MESSAGE
+
     @staticmethod
     def get_default_config() -> dict[str, Any]:
         """Above every policy but triage."""
@@ -39,11 +43,11 @@ class CourtesyPolicy(ReflexPolicy):
         if not turn.message.input_channel:
             return None
         text = turn.message.text or ""
-        unreadable = len(text) > LONGEST_QUESTION or not any(map(str.isalnum, text))
-        if unreadable and not has_photo(turn.message.metadata):
+        unreadable = len(text) > self._longest or not any(map(str.isalnum, text))
+        if unreadable and not has_photo(turn.message.as_dict()):
             if turn.actions:
                 return LISTEN, [UserUtteranceReverted()]
-            return _TOO_LONG if text.strip() and len(text) > LONGEST_QUESTION else _NO_TEXT, []
+            return _TOO_LONG if text.strip() and len(text) > self._longest else _NO_TEXT, []
         if _UNAVAILABLE in turn.actions:
             return LISTEN, []
         if (

@@ -1,7 +1,8 @@
-"""Tokenises Chinese with jieba and the lexicon."""
+"""Tokenises with the lexicon: Chinese by jieba, English by spaCy."""
 
 from __future__ import annotations
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -9,6 +10,7 @@ from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
 from rasa.nlu.tokenizers.tokenizer import Token, Tokenizer
+from rasa.shared.exceptions import InvalidConfigException
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
@@ -16,11 +18,13 @@ from rasa_medqa.files.atomic import read_versioned, write_versioned
 from rasa_medqa.project.template import LEXICON
 from rasa_medqa.terms import tokenizer
 from rasa_medqa.terms.lexicon import Lexicon
+from rasa_medqa.text.english_words import tags_from_model
 
 from ._base import Component, Kinds, data_file, file_fingerprint
 from ._messages import LONGEST_READ, lexicon_with_nlu_data
 
 _FORMAT = 1
+_USUAL_MODEL = "en_core_web_sm"
 
 
 @DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.MESSAGE_TOKENIZER, is_trainable=True)
@@ -29,6 +33,7 @@ class MedicalTokenizer(Component, Tokenizer):
 
     OPTIONS: ClassVar[Kinds] = {
         "lexicon": str,
+        "spacy_model": str,
         "intent_tokenization_flag": bool,
         "intent_split_symbol": str,
         "prefix_separator_symbol": str,
@@ -39,6 +44,7 @@ class MedicalTokenizer(Component, Tokenizer):
         """The last three are those of every Rasa tokenizer."""
         return {
             "lexicon": None,
+            "spacy_model": None,
             "intent_tokenization_flag": False,
             "intent_split_symbol": "_",
             "prefix_separator_symbol": None,
@@ -48,6 +54,14 @@ class MedicalTokenizer(Component, Tokenizer):
         Component.__init__(self, config, storage, resource)
         Tokenizer.__init__(self, config)
         self._tokenizer = tokenizer.Tokenizer(Lexicon())
+        self._model = ""
+
+    def _use_model(self, name: str) -> None:
+        if name and not find_spec(name):
+            raise InvalidConfigException(
+                f"MedicalTokenizer needs the spaCy model {name}. Install it, or train again without it."
+            )
+        self._model = name
 
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> str:
@@ -57,14 +71,23 @@ class MedicalTokenizer(Component, Tokenizer):
     def train(self, training_data: TrainingData) -> Resource:
         """Put the lexicon into the model."""
         lexicon = lexicon_with_nlu_data(data_file(self._config["lexicon"], LEXICON), training_data)
-        self._tokenizer = tokenizer.Tokenizer(lexicon)
-        with self._storage.write_to(self._resource) as folder:
-            write_versioned(folder / "lexicon.json", _FORMAT, {"terms": lexicon.to_json()})
+        self._tokenizer = tokenizer.Tokenizer(lexicon, self._language)
+        usual = _USUAL_MODEL if self._language.CODE == "en" and find_spec(_USUAL_MODEL) else ""
+        self._use_model(
+            usual if self._config["spacy_model"] is None else self._config["spacy_model"]
+        )
+        with self._storing() as folder:
+            write_versioned(
+                folder / "lexicon.json",
+                _FORMAT,
+                {"terms": lexicon.to_json(), "spacy_model": self._model},
+            )
         return self._resource
 
     def _read(self, folder: Path) -> None:
         stored = read_versioned(folder / "lexicon.json", _FORMAT)
-        self._tokenizer = tokenizer.Tokenizer(Lexicon.from_json(stored["terms"]))
+        self._use_model(stored["spacy_model"])
+        self._tokenizer = tokenizer.Tokenizer(Lexicon.from_json(stored["terms"]), self._language)
 
     def process_training_data(self, training_data: TrainingData) -> TrainingData:
         """Tokenise the examples, and stamp them so that a new lexicon retrains what follows."""
@@ -75,8 +98,14 @@ class MedicalTokenizer(Component, Tokenizer):
     def tokenize(self, message: Message, attribute: str) -> list[Token]:
         """Tokenise one attribute of a message."""
         text = message.get(attribute)[:LONGEST_READ]
+        tags = tags_from_model(text, self._model) if self._model else {}
         tokens = [
-            Token(t.text, t.start, t.end, {"pos": t.pos, "term": t.term, "term_type": t.term_type})
+            Token(
+                t.text,
+                t.start,
+                t.end,
+                {"pos": tags.get(t.start, t.pos), "term": t.term, "term_type": t.term_type},
+            )
             for t in self._tokenizer(text).tokens
         ]
         # Rasa's featurizers fail on a text without tokens.

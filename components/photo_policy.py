@@ -33,7 +33,7 @@ class PhotoPolicy(ReflexPolicy):
     def _react(
         self, turn: Turn, tracker: DialogueStateTracker, domain: Domain
     ) -> tuple[str, Iterable[Event]] | None:
-        if not has_photo(turn.message.metadata):
+        if not has_photo(turn.message.as_dict()):
             return None
         if not turn.actions:
             return _ACTION, leaving_form(tracker)

@@ -14,10 +14,11 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_medqa import pretrained
 from rasa_medqa.files.atomic import read_versioned, write_versioned
+from rasa_medqa.project.folder import Project
 from rasa_medqa.project.template import RED_FLAGS
+from rasa_medqa.text.languages import LANGUAGES
 from rasa_medqa.triage.detector import Triage
-from rasa_medqa.triage.model import FILES
-from rasa_medqa.triage.rules import flags_from_json, read_red_flags
+from rasa_medqa.triage.rules import flags_from_json
 
 from ._base import Component, Kinds, data_file, file_fingerprint
 
@@ -43,17 +44,18 @@ class RedFlagDetector(Component):
 
     def train(self, training_data: TrainingData) -> Resource:
         """Put the red flags and the shipped network into the model."""
-        flags = read_red_flags(data_file(self._config["red_flags"], RED_FLAGS))
-        with self._storage.write_to(self._resource) as folder:
+        flags = Project().red_flags(data_file(self._config["red_flags"], RED_FLAGS))
+        with self._storing() as folder:
             write_versioned(folder / "red_flags.json", _FORMAT, {"flags": list(map(asdict, flags))})
-            for name in FILES:
-                shutil.copyfile(pretrained.TRIAGE / name, folder / name)
+            for code in LANGUAGES:
+                shutil.copytree(pretrained.of("triage", code), folder / code)
             self._read(folder)
         return self._resource
 
     def _read(self, folder: Path) -> None:
         self._triage = Triage(
-            flags_from_json(read_versioned(folder / "red_flags.json", _FORMAT)["flags"]), folder
+            flags_from_json(read_versioned(folder / "red_flags.json", _FORMAT)["flags"]),
+            {code: folder / code for code in LANGUAGES if (folder / code).exists()},
         )
 
     def process(self, messages: list[Message]) -> list[Message]:

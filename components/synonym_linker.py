@@ -50,7 +50,7 @@ class SynonymLinker(Component, EntityExtractorMixin):
         synonyms = {
             normalise(mention): value for mention, value in training_data.entity_synonyms.items()
         }
-        with self._storage.write_to(self._resource) as folder:
+        with self._storing() as folder:
             write_versioned(
                 folder / "lexicon.json", _FORMAT, {"terms": lexicon.to_json(), "synonyms": synonyms}
             )
@@ -59,7 +59,9 @@ class SynonymLinker(Component, EntityExtractorMixin):
 
     def _read(self, folder: Path) -> None:
         stored = read_versioned(folder / "lexicon.json", _FORMAT)
-        self._finder = MentionFinder(Lexicon.from_json(stored["terms"]), self._config["threshold"])
+        self._finder = MentionFinder(
+            Lexicon.from_json(stored["terms"]), self._config["threshold"], self._language
+        )
         self._synonyms = stored["synonyms"]
 
     def process(self, messages: list[Message]) -> list[Message]:

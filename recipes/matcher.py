@@ -1,4 +1,4 @@
-"""Trains the shipped matcher in two stages; the first never sees respiratory-faq.
+"""Trains the shipped matcher in three stages; the first never sees respiratory-faq.
 
 python -m recipes.matcher DATA_DIR build/matcher-general rasa_medqa/pretrained/matcher
 """
@@ -50,13 +50,16 @@ def main(data: Path, general: Path, shipped: Path) -> None:
     answers = draw.sample(list(read_pairs(data / "internal-medicine/train.jsonl")), 1200)
     first = MatcherOptions(members=MEMBERS, epochs=6, wrong_answers=1)
     train_matcher([*questions, *queries, *answers], tokenizer, general, first)
-    second = MatcherOptions(base=general, epochs=3, wrong_answers=1)
-    train_matcher(
-        [*questions, *written_pairs("colloquial.tsv"), *respiratory_split(data)[0], *answers[:400]],
-        tokenizer,
-        shipped,
-        second,
-    )
+    later = [
+        *questions,
+        *written_pairs("colloquial.tsv"),
+        *respiratory_split(data)[0],
+        *answers[:400],
+    ]
+    middle = general.with_name("matcher-middle")
+    train_matcher(later, tokenizer, middle, MatcherOptions(base=general, epochs=3, wrong_answers=1))
+    last = MatcherOptions(base=middle, epochs=5, wrong_answers=1, rate=2e-3)
+    train_matcher(later, tokenizer, shipped, last)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Trains the triage CNN on the model-labelled messages, and on real questions as harmless ones.
 
-python -m recipes.triage DATA_DIR rasa_medqa/pretrained/triage
+python -m recipes.triage DATA_DIR zh
+python -m recipes.triage DATA_DIR en
 """
 
 from __future__ import annotations
@@ -9,10 +10,12 @@ import hashlib
 import random
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+from pypinyin import lazy_pinyin
 from scipy.optimize import minimize
 from scipy.sparse import diags
 from scipy.special import log_softmax
@@ -21,15 +24,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 from sklearn.svm import LinearSVC
 
+from rasa_medqa import pretrained
 from rasa_medqa.files.atomic import read_versioned, write_versioned
 from rasa_medqa.files.tables import read_table
 from rasa_medqa.intent.classifier import Classifier
 from rasa_medqa.intent.training import IntentOptions, IntentTrainer
 from rasa_medqa.knowledge.files import EntryFile
-from rasa_medqa.terms.lexicon import Lexicon
-from rasa_medqa.terms.tokenizer import Tokenizer
+from rasa_medqa.project.template import FAQ, starter_file
+from rasa_medqa.text.languages import Language, get_language
 from rasa_medqa.text.normalise import normalise
-from rasa_medqa.triage.model import BUCKETS, LINEAR, buckets
+from rasa_medqa.triage.model import BUCKETS, LINEAR, buckets, sentence_for_triage
 
 from . import corpora
 
@@ -37,11 +41,11 @@ LABELS = ["none", "emergency", "crisis"]
 Case = tuple[str, str]
 
 
-def written() -> tuple[list[Case], list[Case]]:
+def written(code: str) -> tuple[list[Case], list[Case]]:
     """Return the training cases, and a tenth set aside in runs, since neighbours are alike."""
     cases = [
         (normalise(row.text("text")), row.text("label"))
-        for path in sorted((corpora.WRITTEN / "triage").glob("*.tsv"))
+        for path in sorted((corpora.WRITTEN / pretrained.of("triage", code).name).glob("*.tsv"))
         for row in read_table(path, {"label": (), "text": ()}, ["label", "text"])
     ]
     held = [case for number, case in enumerate(cases) if number // 6 % 10 == 0]
@@ -49,19 +53,28 @@ def written() -> tuple[list[Case], list[Case]]:
     return [case for case in cases if case[0] not in unseen], held
 
 
-def _harmless(data: Path, train: list[Case]) -> list[str]:
+def _harmless(data: Path, train: list[Case], language: Language) -> list[str]:
     """Return everyday messages, less those that look like the cases' emergencies."""
-    examples = (corpora.STARTER.parent / "nlu.yml").read_text("utf-8")
-    ours = [re.sub(r"\[|\]\(\w+\)", "", text) for text in re.findall(r"(?m)^    - (.+)", examples)]
+    examples = starter_file("data/nlu.yml", language.CODE).read_text("utf-8")
+    ours = [re.sub(r"\[|\]\(\w+\)", "", text) for text in re.findall(r"(?m)^ {4,}- (.+)", examples)]
     stored = [
-        wording for entry in EntryFile(corpora.STARTER / "faq.csv") for wording in entry.wordings
+        wording
+        for entry in EntryFile(starter_file(FAQ, language.CODE))
+        for wording in entry.wordings
     ]
     public = [
         *corpora.texts(data / "kuake-qic/train.jsonl", "text", most=2500),
         *corpora.texts(data / "cmdd/train.jsonl.gz", "text", most=1200),
         *corpora.texts(data / "internal-medicine/train.jsonl", "detail", most=400),
     ]
-    texts = [normalise(text)[:64] for text in ours + stored + public]
+    if language.CODE == "en":
+        # Chinese keyboards also send bare pinyin, codes and names.
+        public = corpora.texts(data / "medquad/entries.jsonl.gz", "question", "topic", most=700)
+        public += [
+            " ".join(lazy_pinyin(text))
+            for text in corpora.texts(data / "kuake-qic/train.jsonl", "text", most=100)
+        ]
+    texts = [normalise(text)[: language.TRIAGE_WINDOW] for text in ours + stored + public]
     known = train + [(text, "none") for text in texts[: len(ours)]]
     grams = TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True)
     screen = make_pipeline(grams, LinearSVC()).fit(
@@ -74,11 +87,13 @@ def _harmless(data: Path, train: list[Case]) -> list[str]:
     ]
 
 
-def _blended_linear(train: list[Case], held: list[Case], cnn: np.ndarray) -> dict[str, np.ndarray]:
+def _blended_linear(
+    train: list[Case], held: list[Case], cnn: np.ndarray, language: Language
+) -> dict[str, np.ndarray]:
     """Fit a linear SVM, and scale it and the CNN so that their sum is calibrated."""
     present = MultiLabelBinarizer(classes=range(BUCKETS), sparse_output=True).fit([])
     ours, unseen = (
-        present.transform([buckets(text) for text, _ in cases]) for cases in (train, held)
+        present.transform([buckets(text, language) for text, _ in cases]) for cases in (train, held)
     )
     counts = ours.sum(0).A1
     rarity = (counts > 1) * (1 + np.log(len(train) / np.maximum(counts, 1)))
@@ -100,27 +115,36 @@ def _blended_linear(train: list[Case], held: list[Case], cnn: np.ndarray) -> dic
     }
 
 
-def main(data: Path, out: Path) -> None:
+def main(data: Path, code: str) -> None:
     """Train on the cases as they are, and buried in harmless talk."""
-    draw = random.Random(0)
-    train, held = written()
+    draw, language, out = random.Random(0), get_language(code), pretrained.of("triage", code)
+    train, held = written(code)
     corpora.write(
-        Path("build/triage-held.jsonl"), [{"text": t, "expect": name} for t, name in held]
+        Path(f"build/{out.name}-held.jsonl"), [{"text": t, "expect": name} for t, name in held]
     )
-    harmless = _harmless(data, train)
+    harmless = _harmless(data, train, language)
     buried = [
-        (",".join(draw.sample([text, draw.choice(harmless)[:30]], 2)), name)
+        (
+            f",{language.SPACE}".join(
+                draw.sample([text, draw.choice(harmless)[: language.TRIAGE_WINDOW // 2 - 2]], 2)
+            ),
+            name,
+        )
         for text, name in draw.sample(train, len(train) // 4)
     ]
     cases = train + buried + [(text, "none") for text in harmless]
     targets = np.eye(len(LABELS))[[LABELS.index(name) for _, name in cases]] * 0.97 + 0.01
-    tokenizer = Tokenizer(Lexicon())
-    trainer = IntentTrainer(LABELS, IntentOptions(pretrained=False, matrix=False, pos=False))
+    tokenizer = partial(sentence_for_triage, language=language)
+    trainer = IntentTrainer(
+        LABELS,
+        IntentOptions(pretrained=False, matrix=False, pos=False, augment=not language.SPACE),
+        code,
+    )
     trainer.fit([tokenizer(text) for text, _ in cases], targets, epochs=7, rate=2.5e-3)
     trainer.save(out, temperature=1)
     cnn = np.log(Classifier(out).probabilities([tokenizer(text) for text, _ in held]))
     linear = safetensors.numpy.save(
-        _blended_linear(train + [(text, "none") for text in harmless], held, cnn)
+        _blended_linear(train + [(text, "none") for text in harmless], held, cnn, language)
     )
     (out / LINEAR).write_bytes(linear)
     description = read_versioned(out / "model.json", 1)
@@ -129,4 +153,4 @@ def main(data: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), sys.argv[2])

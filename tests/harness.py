@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -59,10 +60,14 @@ class Patient:
         return "\n".join(reply["text"] for reply in self.replies)
 
     def say(self, message, metadata=None):
-        return self._post("rest", json={"sender": self.sender, "message": message, "metadata": metadata})
+        return self._post(
+            "rest", json={"sender": self.sender, "message": message, "metadata": metadata}
+        )
 
     def upload(self, content, message=""):
-        return self._post("upload", data={"sender": self.sender, "message": message}, files={"file": content})
+        return self._post(
+            "upload", data={"sender": self.sender, "message": message}, files={"file": content}
+        )
 
     def events(self, project):
         return Conversations(Project(project).records()).events(self.sender)
@@ -88,12 +93,14 @@ class Server:
 
 @contextmanager
 def serving(folder):
-    process = subprocess.Popen(
-        [*MEDQA, "serve", "--port", "0"], cwd=folder, stdout=subprocess.PIPE, text=True
-    )
+    with (folder / "serve.log").open("a") as log:
+        command = [*MEDQA, "serve", "--port", "0"]
+        process = subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True
+        )
     try:
         address = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())
-        assert address, "the bot did not start"
+        assert address, (folder / "serve.log").read_text("utf-8")
         yield Server(address.group(), process)
     finally:
         process.terminate()
@@ -132,7 +139,10 @@ class StandIn(ThreadingHTTPServer):
                 seen.append(request := Request(self.command, self.path, self.headers, body))
                 status, content, headers = (*answer(request), {})[:3]
                 if not isinstance(content, bytes):
-                    content, headers = json.dumps(content).encode(), {"Content-Type": "application/json"}
+                    content, headers = (
+                        json.dumps(content).encode(),
+                        {"Content-Type": "application/json"},
+                    )
                 self.send_response(status)
                 for name, value in {**headers, "Content-Length": len(content)}.items():
                     self.send_header(name, str(value))
@@ -161,6 +171,12 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
     return result
+
+
+def copy_of(project, folder):
+    """Return the trained bot without what it has stored."""
+    skipped = shutil.ignore_patterns("cache", "*.sqlite*", "index", "matchers", "*.log")
+    return shutil.copytree(project, folder / "bot", ignore=skipped)
 
 
 def configure(folder, **settings):

@@ -65,5 +65,7 @@ class RestChannel(RestInput):
         if not isinstance(metadata, dict):
             return None
         if len(str({k: v for k, v in metadata.items() if k != IMAGE})) > _LONGEST_METADATA:
-            raise InvalidUsage(f"Apart from its image, metadata has at most {_LONGEST_METADATA} characters.")
+            raise InvalidUsage(
+                f"Apart from its image, metadata has at most {_LONGEST_METADATA} characters."
+            )
         return metadata

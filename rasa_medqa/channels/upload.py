@@ -32,13 +32,14 @@ class UploadChannel(InputChannel):
 
         @routes.post("/webhook")
         async def receive(request: Request) -> HTTPResponse:
+            files = list(request.files.values())
             replies = CollectingOutputChannel()
             message = UserMessage(
                 readable(request.form.get("message")),
                 replies,
                 self._sender(request),
                 input_channel=self.name(),
-                metadata={IMAGE: files[0].body for files in request.files.values()},
+                metadata={IMAGE: files[0][0].body} if files else {},
             )
             await on_new_message(await store_photo(message))
             return response.json(replies.messages)

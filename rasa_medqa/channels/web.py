@@ -23,5 +23,7 @@ class WebChannel(UploadChannel):
     def _sender(self, request: Request) -> str:
         key = str(request.form.get("key") or "")
         if len(key) < _SHORTEST_KEY:
-            raise InvalidUsage(f"Send a form with a random 'key' of {_SHORTEST_KEY} characters or more.")
+            raise InvalidUsage(
+                f"Send a form with a random 'key' of {_SHORTEST_KEY} characters or more."
+            )
         return f"web:{hashlib.sha256(key.encode('utf-8', 'replace')).hexdigest()[:24]}"

@@ -57,7 +57,12 @@ def _record(candidate: Candidate) -> dict[str, Any]:
 
 
 def _explanation(answerer: Answerer, result: Result, candidate: Candidate) -> dict[str, Any]:
-    attended = answerer.reranker.attended_words(result.reading, candidate)
+    grid = answerer.reranker.attention(result.reading, candidate)
+    attended = [
+        (word, grid.stored[row.index(max(row))], max(row))
+        for word, row in zip(grid.asked, grid.weights, strict=True)
+        if row
+    ]
     return {
         "wording": candidate.wording,
         "guards": candidate.guards,

@@ -24,6 +24,7 @@ class Language(str, Enum):
     """The languages that there is a starter bot in."""
 
     zh = "zh"
+    en = "en"
 
 
 def init(
@@ -32,7 +33,7 @@ def init(
     empty: Annotated[bool, typer.Option("--empty", help="Leave out the starter answers.")] = False,
 ) -> None:
     """Make a new bot project."""
-    create_project(folder, empty=empty)
+    create_project(folder, language.value, empty=empty)
     say(f"Made a bot project in {folder}. Change to it, and run `medqa serve`.")
 
 
@@ -47,7 +48,9 @@ def serve(
         Project().require(),
         host,
         port,
-        lambda url: say(f"The web chat is at {url} (Ctrl-C stops it)."),
+        lambda url: say(
+            f"The web chat is at {url} and the console at {url}console (Ctrl-C stops them)."
+        ),
     )
 
 

@@ -24,7 +24,9 @@ def caption(
     model: Annotated[Path | None, typer.Option(help="A trained captioner's folder.")] = None,
     attention: Annotated[
         bool,
-        typer.Option("--attention", help="Draw where each word looked, into NAME.attention.png here."),
+        typer.Option(
+            "--attention", help="Draw where each word looked, into NAME.attention.png here."
+        ),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -38,7 +40,9 @@ def caption(
         try:
             image = read_image(path)
         except (MedqaError, OSError) as error:
-            faults.append(f"{path}: {error.strerror}." if isinstance(error, OSError) else str(error))
+            faults.append(
+                f"{path}: {error.strerror}." if isinstance(error, OSError) else str(error)
+            )
             continue
         sight = viewer.look(image)
         record = {

@@ -12,11 +12,11 @@ import typer
 
 from rasa_medqa import pretrained
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.networks.devices import serving_device
 from rasa_medqa.networks.stored import Runner, StoredNetwork
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.releases import Releases
-from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.project.template import RED_FLAGS
 from rasa_medqa.ranking.matcher import Matcher
 from rasa_medqa.server.models import check_archive, model_path
@@ -49,7 +49,7 @@ def _networks(project: Project) -> str:
         (pretrained.ENTITIES, "entities"),
     ):
         Runner(StoredNetwork(folder, kind))
-    releases = Releases(project.state)
+    releases = Releases(project)
     Matcher(releases.folder_of(releases.live()))
     return f"sound; matcher {releases.live().name or 'as shipped'}"
 
@@ -87,7 +87,11 @@ def _captions(project: Project) -> str:
     open_viewer(project)
     if project.settings().vision_url:
         return "from the vision server, so photos leave this process"
-    return "ready" if graph_path().exists() else "the first photo, or `medqa caption`, fetches ResNet-50"
+    return (
+        "ready"
+        if graph_path().exists()
+        else "the first photo, or `medqa caption`, fetches ResNet-50"
+    )
 
 
 def _port(port: int) -> str:

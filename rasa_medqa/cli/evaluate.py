@@ -22,7 +22,6 @@ from rasa_medqa.networks.devices import serving_device
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.live import open_answerer
 from rasa_medqa.project.releases import Releases
-from rasa_medqa.project.template import RED_FLAGS
 from rasa_medqa.ranking.answerer import Answerer
 from rasa_medqa.ranking.matcher import Matcher
 
@@ -87,16 +86,19 @@ def _understanding(task: Task, test: Path, model: Path | None, terms: list[Path]
     from rasa_medqa.terms.files import read_terms
     from rasa_medqa.terms.lexicon import Lexicon
     from rasa_medqa.triage.detector import Triage
-    from rasa_medqa.triage.rules import read_red_flags
 
     project = Project()
     if task is Task.intent:
         return understanding.evaluate_intents(
-            Classifier(model or pretrained.INTENT), project.tokenizer(), test
+            Classifier(model or pretrained.of("intent", project.language_code())),
+            project.tokenizer(),
+            test,
         )
     if task is Task.entities:
         return understanding.evaluate_entities(
-            Tagger(model or pretrained.ENTITIES), project.tokenizer(), test
+            Tagger(model or pretrained.of("entities", project.language_code())),
+            project.tokenizer(),
+            test,
         )
     if task is Task.linking:
         lexicon = (
@@ -104,11 +106,11 @@ def _understanding(task: Task, test: Path, model: Path | None, terms: list[Path]
             if terms
             else project.tokenizer().lexicon
         )
-        return understanding.evaluate_linking(lexicon, test)
+        return understanding.evaluate_linking(lexicon, test, project.language())
     if task is Task.negation:
-        return understanding.evaluate_negation(test)
+        return understanding.evaluate_negation(test, project.language())
     return understanding.evaluate_triage(
-        Triage(read_red_flags(project.file(RED_FLAGS)), model or pretrained.TRIAGE), test
+        Triage(project.red_flags(), {project.language_code(): model} if model else None), test
     )
 
 
@@ -118,7 +120,7 @@ def _captions(test: Path, model: Path | None, images: Path | None) -> Report:
     from rasa_medqa.vision.datasets import cached_regions, read_captioned
 
     settings = Project().settings()
-    shipped = pretrained.captioner(Project().language_code())
+    shipped = pretrained.of("captioner", Project().language_code())
     captioner = Captioner(model or Path(settings.captioner or shipped))
     rows = read_captioned(test, captioner.language, images)
     return evaluate_captioner(captioner, rows, cached_regions(rows, settings.resnet_folder))
@@ -130,7 +132,7 @@ def _matching(task: Task, test: Path, model: Path | None) -> Report:
     project, questions = Project(), test.with_name("questions.jsonl")
     if task is Task.faq and not questions.exists():
         return _faq(open_answerer(project.require(), model), test)
-    releases, tokenizer = Releases(project.state), project.tokenizer()
+    releases, tokenizer = Releases(project), project.tokenizer()
     matcher = Matcher(
         model or releases.folder_of(releases.live()), serving_device(project.settings().device)
     )
@@ -155,4 +157,9 @@ def _matching(task: Task, test: Path, model: Path | None) -> Report:
 
 
 def _faq(answerer: Answerer, test: Path) -> Report:
-    return faq.report(faq.run_trials(answerer, faq.read_cases(test, answerer.store)))
+    return faq.report(
+        faq.run_trials(
+            answerer,
+            faq.read_cases(test, answerer.store, answerer.tokenizer.language.LONGEST_MESSAGE),
+        )
+    )

@@ -17,6 +17,8 @@ from rasa_medqa.knowledge.local import FORMAT, LocalStore
 from rasa_medqa.knowledge.store import MergeReport, Store
 from rasa_medqa.progress import track
 from rasa_medqa.project.folder import FAQ_ORIGIN, Project
+from rasa_medqa.project.template import LEXICON
+from rasa_medqa.terms.files import add_terms
 
 from .output import Json, emit
 
@@ -39,7 +41,9 @@ def import_files(
         bool, typer.Option("--overwrite", help="Replace what another source has edited.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
-    redact: Annotated[bool, typer.Option("--redact", help="Mask telephone and id numbers.")] = False,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Mask telephone and id numbers.")
+    ] = False,
     encoding: Annotated[
         str | None, typer.Option(help="Such as gb18030, where the guess is wrong.")
     ] = None,
@@ -55,11 +59,22 @@ def import_files(
         file = EntryFile(path, encoding, {f: name for f, name in named.items() if name}, redact)
         entries = track(file, f"Reading {path.name}")
         try:
-            report = store.merge(entries, project.origin_of(path), overwrite=overwrite, dry_run=dry_run)
+            report = store.merge(
+                entries, project.origin_of(path), overwrite=overwrite, dry_run=dry_run
+            )
         except HeaderError as error:
-            raise MedqaError(f"{error} --question-column and --answer-column name others.") from None
-        counts = {name: getattr(report, name) for name in ("added", "changed", "unchanged", "conflicts")}
+            raise MedqaError(
+                f"{error} --question-column and --answer-column name others."
+            ) from None
+        counts = {
+            name: getattr(report, name) for name in ("added", "changed", "unchanged", "conflicts")
+        }
         notes = {name: getattr(file, name) for name in ("repeated", "rejected", "rival_answers")}
+        if file.medquad:
+            notes["unanswered"] = file.medquad.unanswered
+            if not dry_run:
+                add_terms(project.file(LEXICON), file.medquad.terms, project.root / LEXICON)
+                store = _store()
         summary = _summary(file, report) + "\nThis was a dry run: nothing was changed." * dry_run
         emit(as_json, {"file": str(path), **counts, **notes, "dry_run": dry_run}, summary)
         taken = report.added + report.changed + report.unchanged + len(report.conflicts)
@@ -74,6 +89,10 @@ def _summary(file: EntryFile, report: MergeReport) -> str:
         f"unchanged, {file.repeated} repeated, {len(file.rejected)} rejected.",
         *file.rejected,
     ]
+    if file.medquad:
+        lines.append(
+            f"{file.medquad.unanswered} pairs without an answer were skipped. The topics join the lexicon."
+        )
     if rivals := file.rival_answers:
         lines.append(f"{len(rivals)} questions have conflicting answers, and all were kept:")
         lines += [f"  {question}" for question in rivals[:_MOST_LISTED]]
@@ -108,14 +127,20 @@ def move(
     tokenizer = project.tokenizer()
     stores = [LocalStore(project.state, tokenizer), project.store(tokenizer)]
     source, target = stores if to is Target.server else stores[::-1]
-    if not overwrite and (lost := next((e for e in target.entries() if source.get(e.id) != e), None)):
+    if not overwrite and (
+        lost := next((e for e in target.entries() if source.get(e.id) != e), None)
+    ):
         raise MedqaError(
             f"The {to.value} store has entries that would be lost, such as {lost.id}. "
             "Export them first, or give --overwrite."
         )
     target.load(track(source.records(), "Copying", source.count()))
     step = " Remove search_url to use it." if to is Target.embedded else ""
-    emit(as_json, {"entries": target.count()}, f"The {to.value} store has {target.count()} entries.{step}")
+    emit(
+        as_json,
+        {"entries": target.count()},
+        f"The {to.value} store has {target.count()} entries.{step}",
+    )
 
 
 @app.command()

@@ -15,7 +15,7 @@ from rasa_medqa.project.folder import Project
 from rasa_medqa.project.live import open_answerer
 from rasa_medqa.project.releases import Releases
 
-from .output import Json, emit
+from .output import Json, Lessons, emit
 
 app = typer.Typer(help="Put a new matcher live, roll it back, and fit its threshold.")
 Test = Annotated[
@@ -24,9 +24,23 @@ Test = Annotated[
 _COMPARED = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
-def _trials(project: Project, test: Path, model: Path | None = None) -> list[faq.Trial]:
+def _trials(
+    project: Project, test: Path | None, model: Path | None = None, lessons: bool = False
+) -> list[faq.Trial]:
+    from rasa_medqa.review.lessons import lesson_cases
+
     answerer = open_answerer(project, model)
-    return faq.run_trials(answerer, faq.read_cases(test, answerer.store))
+    cases = (
+        faq.read_cases(test, answerer.store, answerer.tokenizer.language.LONGEST_MESSAGE)
+        if test
+        else []
+    )
+    cases += lesson_cases(project.records(), answerer.store) if lessons else []
+    if not cases:
+        raise MedqaError(
+            "There are no test questions. Give a file of them, or --lessons once there are some."
+        )
+    return faq.run_trials(answerer, cases)
 
 
 def _fitted(trials: list[faq.Trial], wrong_rate: float) -> faq.OperatingPoint:
@@ -40,16 +54,24 @@ def _fitted(trials: list[faq.Trial], wrong_rate: float) -> faq.OperatingPoint:
 
 
 @app.command()
-def promote(model: Path, test: Test, as_json: Json = False) -> None:
+def promote(
+    model: Path,
+    test: Annotated[Path | None, typer.Argument(help="Your test questions.")] = None,
+    lessons: Lessons = False,
+    as_json: Json = False,
+) -> None:
     """Put a trained matcher live, if it does no worse on your test questions."""
     project = Project().require()
-    releases = Releases(project.state)
+    releases = Releases(project)
     live = releases.live()
-    new_trials, release = _trials(project, test, model), live
+    new_trials, release = _trials(project, test, model, lessons), live
     if live.wrong_rate is not None:
         release = replace(live, threshold=_fitted(new_trials, live.wrong_rate).threshold)
     checks = compare(
-        _trials(project, test), live.thresholds.answer, new_trials, release.thresholds.answer
+        _trials(project, test, None, lessons),
+        live.thresholds.answer,
+        new_trials,
+        release.thresholds.answer,
     )
     worse = [check.name for check in checks if check.is_worse]
     if not worse:
@@ -64,7 +86,7 @@ def promote(model: Path, test: Test, as_json: Json = False) -> None:
 @app.command()
 def rollback(as_json: Json = False) -> None:
     """Undo the last `promote` or `thresholds`."""
-    live = Releases(Project().require().state).roll_back()
+    live = Releases(Project().require()).roll_back()
     emit(
         as_json,
         asdict(live),
@@ -89,7 +111,7 @@ def thresholds(
     trials = _trials(project, test)
     if not any(trial.case.same for trial in trials):
         raise MedqaError(f"{test} has no question that an entry should answer.")
-    point, releases = _fitted(trials, wrong_rate), Releases(project.state)
+    point, releases = _fitted(trials, wrong_rate), Releases(project)
     table = [faq.operating_point(trials, t) for t in sorted({*_COMPARED, point.threshold})]
     if not dry_run:
         releases.push(replace(releases.live(), threshold=point.threshold, wrong_rate=wrong_rate))

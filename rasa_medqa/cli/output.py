@@ -14,6 +14,9 @@ import typer
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Images = Annotated[Path | None, typer.Option(help="The folder of the captioned images.")]
+Lessons = Annotated[
+    bool, typer.Option("--lessons", help="Also use inbox clicks and users' choices.")
+]
 Text = Annotated[str, typer.Argument(help="The message, or - to read one a line.")]
 
 

@@ -16,7 +16,7 @@ from rasa_medqa.ranking.options import Architecture
 from rasa_medqa.ranking.pairs import read_pairs
 from rasa_medqa.terms.tokenizer import Tokenizer
 
-from .output import Images, Json, emit
+from .output import Images, Json, Lessons, emit
 
 app = typer.Typer(help="Train a model from labelled files.")
 Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="JSON Lines, CSV or Excel.")]
@@ -95,7 +95,9 @@ def entities(
 
 @app.command()
 def captioner(
-    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="JSON Lines, or COCO's JSON.")],
+    data: Annotated[
+        list[Path], typer.Argument(metavar="DATA...", help="JSON Lines, or COCO's JSON.")
+    ],
     out: Out,
     language: Annotated[
         str | None, typer.Option(help="The captions' column; else the bot's language.")
@@ -133,6 +135,7 @@ def matcher(
     members: Annotated[
         int | None, typer.Option(min=1, help="How many networks to average.")
     ] = None,
+    lessons: Lessons = False,
     epochs: Epochs = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -146,9 +149,13 @@ def matcher(
     architecture = Architecture.parse(part or [])
     pairs = [pair for path in data for pair in read_pairs(path)]
     tokenizer = _prepare(out, "matcher")
+    if lessons:
+        from rasa_medqa.review.lessons import with_lessons
+
+        pairs = with_lessons(pairs, Project().require().records(), Project().open_store(tokenizer))
     from rasa_medqa.ranking.training import MatcherOptions, train_matcher
 
-    releases = Releases(Project().state)
+    releases = Releases(Project())
     base = None if from_scratch or part else start or releases.folder_of(releases.live())
     options = MatcherOptions(
         base=base,

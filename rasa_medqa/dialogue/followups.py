@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rasa_medqa.knowledge.entry import LONGEST_QUESTION, Entry
+from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.ranking.answerer import Answerer, Result
 from rasa_medqa.ranking.reading import SUBJECT_TYPES, read
-from rasa_medqa.text import chinese
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.normalise import normalise
 from rasa_medqa.text.questions import split_questions
 
@@ -34,24 +34,29 @@ class Reply:
     topic: str
 
 
-def patient_in(text: str) -> str:
+def patient_in(text: str, language: Language) -> str:
     """Return the words that say who a normalised text is about, unless it is any adult."""
     found = (
         pattern.search(text)
-        for group, pattern in chinese.PATIENT_GROUPS.items()
+        for group, pattern in language.PATIENT_GROUPS.items()
         if group != "elderly"
     )
     return next((match.group() for match in found if match), "")
 
 
+def _joined(language: Language, *parts: str) -> str:
+    return str(language.SPACE.join(filter(None, parts)))
+
+
 def topic_of(entry: Entry, answerer: Answerer) -> str:
     """Return what follow-ups to an entry refer to, including who it is about."""
+    language = answerer.tokenizer.language
     subjects = read(answerer.tokenizer, entry.question).subjects
     topic = entry.topic or next(iter(subjects), "")
     return (
         topic
-        if not topic or patient_in(normalise(topic))
-        else patient_in(normalise(entry.question)) + topic
+        if not topic or patient_in(normalise(topic), language)
+        else _joined(language, patient_in(normalise(entry.question), language), topic)
     )
 
 
@@ -62,12 +67,13 @@ class Conversation:
         self, answerer: Answerer, conditions: Sequence[str] = (), aspect: str = ""
     ) -> None:
         self._answerer, self._aspect = answerer, aspect
+        self._language = answerer.tokenizer.language
         self._conditions = [normalise(condition) for condition in conditions]
 
     def replies(self, text: str, context: Context) -> list[Reply]:
         """Return a reply for each distinct question in a message."""
         whole = self._reply(text, context, self._aspect)
-        description, questions = split_questions(text)
+        description, questions = split_questions(text, self._language)
         if len(questions) < 2 or any(
             candidate.verbatim for candidate in whole.result.candidates[:1]
         ):
@@ -81,9 +87,7 @@ class Conversation:
             if not any(_same_outcome(reply.result, earlier.result) for earlier in replies):
                 replies.append(reply)
         best = max(RANK[reply.result.decision] for reply in replies)
-        return (
-            replies if best == RANK["answer"] or best > RANK[whole.result.decision] else [whole]
-        )
+        return replies if best == RANK["answer"] or best > RANK[whole.result.decision] else [whole]
 
     def _own_conditions(self, text: str) -> list[str]:
         reading = read(self._answerer.tokenizer, text)
@@ -92,16 +96,17 @@ class Conversation:
 
     def _reply(self, text: str, context: Context, aspect: str) -> Reply:
         conditions = self._own_conditions(text)
-        bare = chinese.LEAD_IN.sub("", normalise(text)) or text
+        bare = self._language.LEAD_IN.sub("", normalise(text)) or text
         readings = [text]
         if repeated := self._same_again(bare, context):
             readings.insert(0, repeated)
-        elif context.topic and not conditions and not chinese.NOT_HUMAN.search(bare):
+        elif context.topic and not conditions and not self._language.NOT_HUMAN.search(bare):
             readings = self._within_topic(text, bare, normalise(context.topic))
         elif bare != normalise(text).strip():
             readings.append(bare)
         results = {
-            reading: self._answerer.ask(reading[:LONGEST_QUESTION], aspect) for reading in readings
+            reading: self._answerer.ask(reading[: self._language.LONGEST_MESSAGE], aspect)
+            for reading in readings
         }
         question = max(results, key=lambda reading: RANK[results[reading].decision])
         result = results[question]
@@ -112,32 +117,44 @@ class Conversation:
                 topic_of(result.candidates[0].entry, self._answerer) or "".join(conditions[:1]),
             )
         return Reply(
-            question, result, patient_in(bare) + conditions[0] if conditions else context.topic
+            question,
+            result,
+            _joined(self._language, patient_in(bare, self._language), conditions[0])
+            if conditions
+            else context.topic,
         )
 
     def _within_topic(self, text: str, bare: str, topic: str) -> list[str]:
         """Return the readings of a message that names no condition, the likelier first."""
-        patient = patient_in(topic)
-        joined = topic.replace(patient if patient_in(bare) else "", "", 1) + bare
+        patient = patient_in(topic, self._language)
+        joined = self._language.about(
+            topic.replace(patient if patient_in(bare, self._language) else "", "", 1).strip(), bare
+        )
         if "drug" not in read(self._answerer.tokenizer, bare).subjects.values():
             return [joined, text]
         # A medicine is a topic of its own, but whom it is for still matters.
-        return [text if patient_in(bare) or not patient else patient + bare, joined]
+        return [
+            text
+            if patient_in(bare, self._language) or not patient
+            else _joined(self._language, patient, bare),
+            joined,
+        ]
 
     def _same_again(self, text: str, context: Context) -> str:
         """Read 那高血压呢 or 孕妇呢 as the last question with that subject or patient."""
-        again = chinese.SAME_AGAIN.fullmatch(text)
-        if not again or not context.question or chinese.QUESTION.search(again[1]):
+        again = self._language.SAME_AGAIN.fullmatch(text)
+        if not again or not context.question or self._language.QUESTION.search(again[1]):
             return ""
         last, new = self._answerer.tokenizer(context.question), again[1]
         kept = last.tokens
         if self._own_conditions(new) or read(self._answerer.tokenizer, new).subjects:
             kept = tuple(token for token in kept if token.term_type not in SUBJECT_TYPES)
-        elif not patient_in(new):
+        elif not patient_in(new, self._language):
             return ""
-        rest = "".join(token.text for token in kept)
-        old = patient_in(rest)
-        return (new if patient_in(new) else old + new) + rest.replace(old, "", 1)
+        rest = last.rebuilt(kept).text
+        old = patient_in(rest, self._language)
+        subject = new if patient_in(new, self._language) else _joined(self._language, old, new)
+        return str(self._language.about(subject, rest.replace(old, "", 1)))
 
 
 def _same_outcome(first: Result, second: Result) -> bool:

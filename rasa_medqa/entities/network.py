@@ -38,9 +38,11 @@ def log_likelihood(
 class EntityNetwork(tf.keras.Model):
     """Scores every tag at every character. The last three weights depend on the tag set."""
 
-    def __init__(self, tags: int) -> None:
+    def __init__(self, tags: int, language: str = "zh") -> None:
         super().__init__()
-        self.embedder = Embedder([features.BIGRAM, features.BOUNDARY, features.POS, features.TERM])
+        self.embedder = Embedder(
+            [features.BIGRAM, features.BOUNDARY, features.POS, features.TERM], language
+        )
         self.dropout = layers.Dropout(0.25)
         self.neighbours = layers.Conv1D(_WIDTH + 64, 3, padding="same", activation="relu")
         self.encoder = Bidirectional(_WIDTH)

@@ -33,7 +33,10 @@ class Tagger:
             for index, row in zip(batch, scores, strict=True):
                 text = sentences[index].text
                 path = viterbi(row[: len(rows[index])], transitions + self._grammar)
-                found[index] = [
-                    s for s in to_spans(path, self.types) if text[s.start : s.end].strip()
-                ]
+                at = self._alphabet.offsets(text) or [(0, 0)]
+                spans = (
+                    Span(at[s.start][0], at[s.end - 1][1], s.type)
+                    for s in to_spans(path, self.types)
+                )
+                found[index] = [span for span in spans if text[span.start : span.end].strip()]
         return found

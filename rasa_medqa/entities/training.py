@@ -45,13 +45,17 @@ class EntityTrainer:
     """One network in training."""
 
     def __init__(
-        self, types: Sequence[str], base: StoredNetwork | None = None, seed: int = 0
+        self,
+        types: Sequence[str],
+        base: StoredNetwork | None = None,
+        seed: int = 0,
+        language: str = "zh",
     ) -> None:
         tf.keras.utils.set_random_seed(seed)
         known: list[str] = base.description["types"] if base else []
         self.types = known + sorted(set(types) - set(known))
-        self.alphabet = shipped_alphabet()
-        self.network = EntityNetwork(tag_count(self.types))
+        self.alphabet = shipped_alphabet(language)
+        self.network = EntityNetwork(tag_count(self.types), language)
         variables = self.network.trainable_variables
         if base:
             self._start_from(base)
@@ -80,10 +84,11 @@ class EntityTrainer:
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Cut long text after punctuation: short rows train several times faster."""
         rows = self.alphabet.encode(sentence)
-        tags = to_tags(len(rows), spans, self.types)
+        placed = zip(self.alphabet.rows_of(sentence.text, spans), spans, strict=True)
+        tags = to_tags(len(rows), [Span(at.start, at.stop, s.type) for at, s in placed], self.types)
         start = 0
-        for offset, char in enumerate(sentence.text[:-10]):
-            if offset - start >= _PIECE and not tags[offset] and not char.isalnum():
+        for offset, (at, _) in enumerate(self.alphabet.offsets(sentence.text)[:-10]):
+            if offset - start >= _PIECE and not tags[offset] and not sentence.text[at].isalnum():
                 yield rows[start : offset + 1], tags[start : offset + 1]
                 start = offset + 1
         yield rows[start:], tags[start:]
@@ -138,8 +143,9 @@ def train_entities(
     types = {span.type for _, spans in examples for span in spans}
     if not types:
         raise MedqaError("Training needs at least one marked entity.")
-    base = StoredNetwork(pretrained.ENTITIES, KIND) if options.pretrained else None
-    trainer = EntityTrainer(sorted(types), base, options.seed)
+    shipped = pretrained.of(KIND, language := tokenizer.language.CODE)
+    base = StoredNetwork(shipped, KIND) if options.pretrained and shipped.exists() else None
+    trainer = EntityTrainer(sorted(types), base, options.seed, language)
     epochs, rate = 15, 3e-3
     if base:
         examples = _with_base_knowledge(examples, tokenizer, options.complete)

@@ -29,7 +29,9 @@ def caption_scores(captions: Sequence[str], rows: Sequence[Captioned]) -> dict[s
     }
 
 
-def evaluate_captioner(captioner: Captioner, rows: Sequence[Captioned], regions: np.ndarray) -> Report:
+def evaluate_captioner(
+    captioner: Captioner, rows: Sequence[Captioned], regions: np.ndarray
+) -> Report:
     """Score a caption of every image. `coverage` is the share that the bot finds familiar."""
     captions = [captioner.caption(grid) for grid in track(regions, "Captioning", len(rows))]
     figures = caption_scores([caption.text for caption in captions], rows)

@@ -58,14 +58,14 @@ class Trial:
         return named if self.case.same else (False if named or not self.case.entry_id else None)
 
 
-def read_cases(path: Path, store: Store) -> list[Case]:
+def read_cases(path: Path, store: Store, longest: int = LONGEST_QUESTION) -> list[Case]:
     """Read test questions. An entry is named by its id or by its question."""
     cases = []
     by_question: dict[str, str] = {}
     for row in read_table(path, COLUMNS, ["query", "id"]):
         query, entry_id = row.text("query", required=True), row.text("id")
-        if len(query) > LONGEST_QUESTION:
-            raise row.error(f"the question may have {LONGEST_QUESTION} characters")
+        if len(query) > longest:
+            raise row.error(f"the question may have {longest} characters")
         if entry_id and not store.get(entry_id):
             by_question = by_question or {
                 squeeze(entry.question): entry.id for entry in store.entries()
@@ -83,7 +83,10 @@ def read_cases(path: Path, store: Store) -> list[Case]:
 
 def run_trials(answerer: Answerer, cases: Sequence[Case]) -> list[Trial]:
     """Ask every question."""
-    return [Trial(case, answerer.ask(case.query)) for case in track(cases, "Asking", len(cases))]
+    return [
+        Trial(case, answerer.ask(case.query, as_unseen=True))
+        for case in track(cases, "Asking", len(cases))
+    ]
 
 
 def coverage(trials: Sequence[Trial]) -> float:

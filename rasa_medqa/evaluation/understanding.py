@@ -15,6 +15,7 @@ from rasa_medqa.terms.files import linked_mentions
 from rasa_medqa.terms.lexicon import Lexicon
 from rasa_medqa.terms.linker import DEFAULT_THRESHOLD, Linker
 from rasa_medqa.terms.tokenizer import Tokenizer
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.negation import denials
 from rasa_medqa.text.normalise import normalise
 from rasa_medqa.triage.detector import Triage
@@ -64,7 +65,7 @@ def evaluate_entities(tagger: Tagger, tokenizer: Tokenizer, path: Path) -> Repor
     )
 
 
-def evaluate_linking(lexicon: Lexicon, path: Path) -> Report:
+def evaluate_linking(lexicon: Lexicon, path: Path, language: Language) -> Report:
     """Link given mentions: `name, aliases` rows, or entities with a `value`.
 
     `unseen` is the top-1 of mentions that the lexicon does not hold. `linked` is the share that
@@ -85,7 +86,7 @@ def evaluate_linking(lexicon: Lexicon, path: Path) -> Report:
                 if (t := lexicon.get(a)) and normalise(t.name) == normalise(a)
             }
             mentions += [(alias, name) for alias in row.items("aliases") if alias not in named]
-    linker = Linker(lexicon)
+    linker = Linker(lexicon, language)
     distinct = dict.fromkeys(mention for mention, _ in some(mentions, path))
     links = {
         mention: linker.candidates(mention)[:5]
@@ -119,13 +120,13 @@ def evaluate_linking(lexicon: Lexicon, path: Path) -> Report:
     )
 
 
-def evaluate_negation(path: Path) -> Report:
+def evaluate_negation(path: Path, language: Language) -> Report:
     """Score `absent` against `present` for given mentions, in the patients' rows."""
     predictions = []
     for row in read_table(path, ENTITY_COLUMNS, ["text", "entities"]):
         if row.text("speaker") in ("", "patient"):
             text, spans = marked_spans(row)
-            denied = denials(normalise(text), spans)
+            denied = denials(normalise(text), spans, language)
             predictions += [
                 {
                     "text": text,

@@ -160,7 +160,9 @@ def _json_records(path: Path, encoding: str | None) -> Iterator[tuple[str, objec
                 raise MedqaError(f"{path}: not valid JSON ({error}).") from None
         else:
             inside = content.values() if isinstance(content, dict) else [content]
-            lists = [v for v in inside if isinstance(v, list) and all(isinstance(r, dict) for r in v[:1])]
+            lists = [
+                v for v in inside if isinstance(v, list) and all(isinstance(r, dict) for r in v[:1])
+            ]
             items = [item for found in lists for item in found] if any(lists) else [content]
             yield from ((f"item {number}", item) for number, item in enumerate(items, 1))
             return

@@ -24,5 +24,3 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content or {}, dict):
         raise MedqaError(f"{path} should hold names with values.")
     return dict(content or {})
-
-

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rasa_medqa.text import chinese
 from rasa_medqa.text.questions import split_questions
 from rasa_medqa.text.sentence import Sentence, Token
 
@@ -16,7 +15,7 @@ _SWAPPABLE = ("disease", "symptom", "drug", "body", "crowd", "food")
 
 def single_questions(sentence: Sentence) -> list[Sentence]:
     """Turn a description with several questions into the description with each of them."""
-    _, questions = split_questions(sentence.text)
+    _, questions = split_questions(sentence.text, sentence.language)
     if len(questions) < 2:
         return []
     stretches: list[range] = []
@@ -25,7 +24,7 @@ def single_questions(sentence: Sentence) -> list[Sentence]:
         stretches.append(range(start, start + len(question)))
     asked = {offset for stretch in stretches for offset in stretch}
     return [
-        Sentence.joining(t for t in sentence.tokens if t.start in stretch or t.start not in asked)
+        sentence.rebuilt(t for t in sentence.tokens if t.start in stretch or t.start not in asked)
         for stretch in stretches
     ]
 
@@ -48,8 +47,8 @@ class Augmenter:
             if (others := self._terms.get(token.term_type)) and generator.random() < 0.3:
                 tokens[index] = others[generator.integers(len(others))]
         if generator.random() < 0.3:
-            tokens = [token for token in tokens if token.text.isalnum()] or tokens
-        if generator.random() < 0.15 and chinese.QUESTION.search(sentence.text):
-            opener = chinese.OPENERS[generator.integers(len(chinese.OPENERS))]
+            tokens = [token for token in tokens if any(map(str.isalnum, token.text))] or tokens
+        if generator.random() < 0.15 and sentence.language.QUESTION.search(sentence.text):
+            opener = sentence.language.OPENERS[generator.integers(len(sentence.language.OPENERS))]
             tokens.insert(0, Token(opener, 0, 0, "v"))
-        return sentence if tokens == list(sentence.tokens) else Sentence.joining(tokens)
+        return sentence if tokens == list(sentence.tokens) else sentence.rebuilt(tokens)

@@ -33,9 +33,11 @@ class _MatrixBranch(tf.keras.layers.Layer):
 class IntentNetwork(tf.keras.Model):
     """Gives each text one logit a class. The last two weights are the output layer's."""
 
-    def __init__(self, classes: int, *, pos: bool = True, matrix: bool = True) -> None:
+    def __init__(
+        self, classes: int, language: str = "zh", *, pos: bool = True, matrix: bool = True
+    ) -> None:
         super().__init__()
-        self.embedder = Embedder([features.BIGRAM, features.BOUNDARY, features.TERM])
+        self.embedder = Embedder([features.BIGRAM, features.BOUNDARY, features.TERM], language)
         self.dropout = layers.Dropout(0.15)
         self.convolutions = [
             layers.Conv1D(_WIDTH, 3, padding="same", activation="relu") for _ in range(3)

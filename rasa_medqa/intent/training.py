@@ -47,15 +47,17 @@ class IntentOptions:
 class IntentTrainer:
     """One network in training. Targets are rows of probabilities, so a teacher's will do."""
 
-    def __init__(self, labels: Sequence[str], options: IntentOptions) -> None:
+    def __init__(self, labels: Sequence[str], options: IntentOptions, language: str = "zh") -> None:
         tf.keras.utils.set_random_seed(options.seed)
         self.labels, self.options = list(labels), options
-        self.alphabet: Alphabet = shipped_alphabet()
-        self.network = IntentNetwork(len(labels), pos=options.pos, matrix=options.matrix)
+        self.alphabet: Alphabet = shipped_alphabet(language)
+        self.network = IntentNetwork(len(labels), language, pos=options.pos, matrix=options.matrix)
         self.known_labels = False
         variables = self.network.trainable_variables
+        base = pretrained.of(KIND, language)
         if options.pretrained and options.pos and options.matrix:
-            self._start_from(StoredNetwork(pretrained.INTENT, KIND))
+            if base.exists():
+                self._start_from(StoredNetwork(base, KIND))
             # Characters that a designer's data lacks must stay comparable with those it has.
             variables = [v for v in variables if v is not self.network.embedder.characters]
         self._fitter = Fitter(variables, self._loss)
@@ -121,7 +123,7 @@ def train_intents(
     counts = Counter(label for _, label in examples)
     if len(counts) < 2:
         raise MedqaError("Training needs examples of at least two intents.")
-    trainer = IntentTrainer(sorted(counts), options)
+    trainer = IntentTrainer(sorted(counts), options, examples[0][0].language.CODE)
     sentences = [sentence for sentence, _ in examples]
     classes = np.array([trainer.labels.index(label) for _, label in examples])
     targets = np.eye(len(counts))[classes] * (1 - _SMOOTHING) + _SMOOTHING / len(counts)

@@ -7,8 +7,8 @@ import re
 
 from bs4 import BeautifulSoup
 
-_BLOCKS = "p div br li ul ol tr table h1 h2 h3 h4 h5 h6 section article blockquote hr dd dt".split()
-_INLINE = "a b i u em strong span font img sub sup td th tbody thead small script style".split()
+_BLOCKS = ["p", "div", "br", "li", "ul", "ol", "tr", "table", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "blockquote", "hr", "dd", "dt"]
+_INLINE = ["a", "b", "i", "u", "em", "strong", "span", "font", "img", "sub", "sup", "td", "th", "tbody", "thead", "small", "script", "style"]
 # Only real tags, so that 血压<140 and a<b stay as they are.
 _TAG = re.compile(
     rf"</?(?:{'|'.join(_BLOCKS + _INLINE)})(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>|<!--", re.IGNORECASE
@@ -26,14 +26,22 @@ def without_markup(text: str) -> str:
     """Return the words of HTML, a block a line; other text stays as it is."""
     if not _TAG.search(text):
         return _CHARACTER_REFERENCE.sub(lambda found: html.unescape(found[0]), text).strip()
-    escaped = re.sub("<", lambda at: "<" if _TAG.match(text, at.start()) or _is_other_tag(text, at.start()) else "&lt;", text)
+    escaped = re.sub(
+        "<",
+        lambda at: (
+            "<" if _TAG.match(text, at.start()) or _is_other_tag(text, at.start()) else "&lt;"
+        ),
+        text,
+    )
     soup = BeautifulSoup(escaped, "html.parser")
     for tag in soup(["script", "style"]):
         tag.decompose()
     for tag in soup([*_BLOCKS, "td", "th"]):
         tag.insert_before(" " if tag.name in ("td", "th") else "\n")
         tag.insert_after(" " if tag.name in ("td", "th") else "\n")
-    return "\n".join(filter(None, (" ".join(line.split()) for line in soup.get_text().splitlines())))
+    return "\n".join(
+        filter(None, (" ".join(line.split()) for line in soup.get_text().splitlines()))
+    )
 
 
 def _is_other_tag(text: str, start: int) -> bool:

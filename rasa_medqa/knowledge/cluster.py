@@ -52,7 +52,9 @@ class Cluster:
 
     def current(self) -> tuple[str, str]:
         """Return the live index and how its text was analysed; both are empty before the first."""
-        for name, index in (self.request("GET", f"{self.alias}/_mapping", allow=(404,)) or {}).items():
+        for name, index in (
+            self.request("GET", f"{self.alias}/_mapping", allow=(404,)) or {}
+        ).items():
             meta = index["mappings"].get("_meta", {})
             if "medqa" not in meta:
                 raise MedqaError(f"The index {name} is not ours. Set another search_index.")
@@ -115,9 +117,15 @@ class Cluster:
                 lines = [
                     line
                     for key, document in batch
-                    for line in ([{"index": {"_id": key}}, document] if document else [{"delete": {"_id": key}}])
+                    for line in (
+                        [{"index": {"_id": key}}, document]
+                        if document
+                        else [{"delete": {"_id": key}}]
+                    )
                 ]
-                items = self.request("POST", f"{index}/_bulk", lines, seconds=_SLOW_SECONDS)["items"]
+                items = self.request("POST", f"{index}/_bulk", lines, seconds=_SLOW_SECONDS)[
+                    "items"
+                ]
                 results = [next(iter(item.values())) for item in items]
                 failed = [(pair, r) for pair, r in zip(batch, results, strict=True) if "error" in r]
                 if not failed:
@@ -145,7 +153,9 @@ class Cluster:
         found = self.request("POST", f"{index}/_search", body, allow_partial_search_results="false")
         return list(found["hits"]["hits"])
 
-    def replace(self, documents: Iterable[tuple[str, Document]], recipe: str, keep: str = "") -> None:
+    def replace(
+        self, documents: Iterable[tuple[str, Document]], recipe: str, keep: str = ""
+    ) -> None:
         """Build a new index, starting from the index `keep` if given, and move the alias to it."""
         self._drop_unused()
         name = f"{self.alias}-{uuid.uuid4().hex[:12]}"
@@ -158,7 +168,9 @@ class Cluster:
             if keep:
                 self._copy(keep, name)
             self.write(name, documents)
-            self.request("PUT", f"{name}/_settings", {"refresh_interval": None}, seconds=_SLOW_SECONDS)
+            self.request(
+                "PUT", f"{name}/_settings", {"refresh_interval": None}, seconds=_SLOW_SECONDS
+            )
             self.refresh(name)
             self._check_lease()
             moves = [{"add": {"index": name, "alias": self.alias}}]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,10 @@ from rasa_medqa.errors import MedqaError, UnavailableError
 Send = Callable[[str, str, Any, float], tuple[int, Any]]
 _WORTH_RETRYING = (0, 429, 502, 503, 504)
 _PAUSE_SECONDS = 0.1
+_WRONG_PRODUCT = (
+    "The search server is not Elasticsearch 8 or 9. For OpenSearch, set "
+    "`search_product: opensearch` in endpoints.yml."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,11 +54,10 @@ def _elasticsearch(server: SearchServer) -> Send:
             timed = client.options(request_timeout=seconds)
             return 200, timed.perform_request(method, path, headers=headers, body=body).body
         except elasticsearch.UnsupportedProductError:
-            raise MedqaError(
-                "The search server is not Elasticsearch. For OpenSearch, set "
-                "`search_product: opensearch` in endpoints.yml."
-            ) from None
+            raise MedqaError(_WRONG_PRODUCT) from None
         except elasticsearch.ApiError as error:
+            if error.status_code == 406:
+                raise MedqaError(_WRONG_PRODUCT) from None
             return error.status_code, error.body
         except elasticsearch.TransportError as error:
             return 0, type(error).__name__
@@ -64,6 +68,7 @@ def _elasticsearch(server: SearchServer) -> Send:
 def _opensearch(server: SearchServer) -> Send:
     import opensearchpy
 
+    warnings.filterwarnings("ignore", "this request accesses system indices")
     client = opensearchpy.OpenSearch(
         list(server.urls),
         http_auth=(server.user, server.password) if server.user else None,
@@ -130,7 +135,10 @@ class Connection:
             # A node that hangs leaves time to ask another.
             patience = min(seconds / min(nodes, 2), deadline - time.monotonic())
             status, answer = send(method, target, body, max(patience, 0.01))
-            if status not in _WORTH_RETRYING or time.monotonic() + attempt * _PAUSE_SECONDS > deadline:
+            if (
+                status not in _WORTH_RETRYING
+                or time.monotonic() + attempt * _PAUSE_SECONDS > deadline
+            ):
                 break
             time.sleep(attempt * _PAUSE_SECONDS)
         if status == 200 or status in allow:
@@ -142,5 +150,7 @@ class Connection:
             )
         cause = f"{status} {cause_of(answer)}" if status else answer
         if status in _WORTH_RETRYING or status >= 500:
-            raise UnavailableError(f"The search server is down or slow ({cause}). Check search_url.")
+            raise UnavailableError(
+                f"The search server is down or slow ({cause}). Check search_url."
+            )
         raise MedqaError(f"The search server refused a request ({cause}).")

@@ -57,7 +57,9 @@ class Crawler:
             status, _, body = self._get(f"{site}/robots.txt", obey=False)
             # RFC 9309: a missing file allows everything, and a failing server nothing.
             fallback = "" if 400 <= status < 500 and status != 429 else "User-agent: *\nDisallow: /"
-            self._rules[site] = Protego.parse(body.decode("utf-8-sig", "replace") if status == 200 else fallback)
+            self._rules[site] = Protego.parse(
+                body.decode("utf-8-sig", "replace") if status == 200 else fallback
+            )
         return self._rules[site]
 
     def _get(self, url: str, *, obey: bool) -> tuple[int, Message, bytes]:

@@ -57,7 +57,11 @@ def response_selector_rows(path: Path) -> Iterator[Row]:
             for block in content.get("nlu") or []:
                 if "/" in block.get("intent", ""):
                     listed = block["examples"]
-                    texts = re.findall(r"(?m)^\s*-\s*(.+)", listed) if isinstance(listed, str) else [e["text"] for e in listed]
+                    texts = (
+                        re.findall(r"(?m)^\s*-\s*(.+)", listed)
+                        if isinstance(listed, str)
+                        else [e["text"] for e in listed]
+                    )
                     examples.setdefault(block["intent"], (file, []))[1].extend(texts)
         except (AttributeError, KeyError, TypeError):
             raise MedqaError(f"{file}: its `nlu` or `responses` are not in Rasa's form.") from None

@@ -20,12 +20,20 @@ from .cleaning import redacted, without_markup
 from .crawler import Crawler
 from .documents import markdown_rows, response_selector_rows
 from .entry import Entry
+from .medquad import MedQuad, is_medquad
 from .pages import page_rows
 
 COLUMNS = {
     "id": ("编号",),
     "question": ("title", "query", "q", "问题", "标准问", "标准问题", "问", "提问", "标题", "ask"),
-    "alternatives": ("alternative", "similar questions", "相似问", "相似问题", "相似问法", "扩展问"),
+    "alternatives": (
+        "alternative",
+        "similar questions",
+        "相似问",
+        "相似问题",
+        "相似问法",
+        "扩展问",
+    ),
     "answer": ("a", "response", "答案", "标准答案", "答", "回答", "回复"),
     "topic": ("focus", "主题"),
     "source": ("来源", "出处"),
@@ -81,9 +89,13 @@ class EntryFile:
     rejected: list[str] = field(default_factory=list)
     repeated: int = 0
     rival_answers: list[str] = field(default_factory=list)
+    medquad: MedQuad | None = None
 
     def _rows(self) -> Iterable[Row]:
         path, suffix = self.path, self.path.suffix.lower()
+        if is_medquad(path):
+            self.medquad = MedQuad(path)
+            return self.medquad
         if suffix in (".md", ".markdown"):
             return markdown_rows(path, self.encoding)
         if suffix in (".html", ".htm"):

@@ -34,7 +34,7 @@ class SearchIndex:
 
     def __init__(self, folder: Path, tokenizer: Tokenizer, store_id: str) -> None:
         self._folder, self._tokenizer, self._schema = folder, tokenizer, _schema()
-        self._recipe = f"{analysis.VERSION} {store_id} {tokenizer.lexicon.fingerprint}"
+        self._recipe = f"{store_id} {analysis.recipe(tokenizer)}"
         self._index: tantivy.Index | None = None
         self._name = ""
         self.generation = -1

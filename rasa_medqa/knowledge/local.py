@@ -106,7 +106,9 @@ class LocalStore:
                 if complete:
                     offered.add(entry.id)
             earlier = "SELECT id FROM offers WHERE origin = ?"
-            for (entry_id,) in connection.execute(earlier, (origin,)).fetchall() if complete else ():
+            for (entry_id,) in (
+                connection.execute(earlier, (origin,)).fetchall() if complete else ()
+            ):
                 if entry_id not in offered:
                     old = _record(connection, entry_id)
                     new = withdraw(old, origin, report)

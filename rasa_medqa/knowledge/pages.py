@@ -21,7 +21,9 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _questions(node: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(node, dict) and any(str(t).endswith("Question") for t in _listed(node.get("@type"))):
+    if isinstance(node, dict) and any(
+        str(t).endswith("Question") for t in _listed(node.get("@type"))
+    ):
         yield node
     elif isinstance(node, dict | list):
         for child in node.values() if isinstance(node, dict) else node:
@@ -60,7 +62,7 @@ def page_rows(content: bytes, place: str, link: str = "", encoding: str | None =
     questions += map(_microdata, soup.select('[itemscope][itemtype$="/Question"]'))
     own = soup.select_one('link[rel="canonical"][href^="http"], meta[property="og:url"]')
     saved = _SAVED_FROM.search(content[:2000])
-    link = link or str(own and (own.get("href") or own.get("content")) or "")
+    link = link or str((own and (own.get("href") or own.get("content"))) or "")
     link = link or (saved[1].decode("utf-8", "replace") if saved else "")
     return [
         Row(

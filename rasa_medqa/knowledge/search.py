@@ -35,7 +35,7 @@ class SearchStore:
         self, server: SearchServer, tokenizer: Tokenizer, alias: str = "medqa", shards: int = 1
     ) -> None:
         self._cluster, self._tokenizer = Cluster(Connection(server), alias, shards), tokenizer
-        self._recipe = f"{analysis.VERSION} {tokenizer.lexicon.fingerprint}"
+        self._recipe = analysis.recipe(tokenizer)
         self._is_prepared, self._one_writer = False, threading.Lock()
 
     def _document(self, record: Record, order: int) -> tuple[str, Document]:
@@ -137,7 +137,9 @@ class SearchStore:
                         yield changed, old["order"] if old and record.entry else None
                 offered.update(entry.id for entry in batch if complete)
             if complete:
-                for key, document in self._cluster.scan(self._alias(), {"term": {"origins": origin}}):
+                for key, document in self._cluster.scan(
+                    self._alias(), {"term": {"origins": origin}}
+                ):
                     if key not in offered:
                         yield withdraw(_record(key, document), origin, report), document["order"]
 
@@ -148,7 +150,9 @@ class SearchStore:
     def remove(self, ids: Iterable[str]) -> int:
         """Remove entries, and return how many there were."""
         with self._writing():
-            found = {k: d for batch in batched(ids) for k, d in self._fetch(batch).items() if d["live"]}
+            found = {
+                k: d for batch in batched(ids) for k, d in self._fetch(batch).items() if d["live"]
+            }
             self._apply((replace(_record(k, d), entry=None), d["order"]) for k, d in found.items())
         return len(found)
 
@@ -173,7 +177,9 @@ class SearchStore:
 
     def count(self) -> int:
         """Return the number of entries."""
-        return int(self._cluster.request("POST", f"{self._alias()}/_count", {"query": _LIVE})["count"])
+        return int(
+            self._cluster.request("POST", f"{self._alias()}/_count", {"query": _LIVE})["count"]
+        )
 
     def search(self, text: str, limit: int) -> list[Hit]:
         """Return the entries whose wordings best match a text, best first."""

@@ -9,7 +9,6 @@ from typing import Protocol
 from .entry import Entry
 
 
-
 @dataclass(frozen=True)
 class Hit:
     """A recalled entry with its BM25 score."""
@@ -39,7 +38,9 @@ class Record:
     offers: dict[str, str] = field(default_factory=dict)
 
 
-def offer(record: Record, entry: Entry, origin: str, overwrite: bool, report: MergeReport) -> Record | None:
+def offer(
+    record: Record, entry: Entry, origin: str, overwrite: bool, report: MergeReport
+) -> Record | None:
     """Return the record after an origin's offer, or None if it stays as it is.
 
     An origin changes an entry only if it has edited it and nobody else has since.
@@ -68,7 +69,9 @@ def withdraw(record: Record, origin: str, report: MergeReport) -> Record:
     elif kept:
         report.conflicts.append(record.id)
     report.writes += 1
-    return Record(record.id, kept, {o: digest for o, digest in record.offers.items() if o != origin})
+    return Record(
+        record.id, kept, {o: digest for o, digest in record.offers.items() if o != origin}
+    )
 
 
 class Store(Protocol):

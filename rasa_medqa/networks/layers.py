@@ -24,9 +24,11 @@ _SHAPES = {
 }
 
 
-def shipped_alphabet() -> Alphabet:
-    """Return the characters that have a pretrained vector."""
-    return Alphabet(read_description(pretrained.CHARACTERS, "characters")["characters"])
+def shipped_alphabet(language: str = "zh") -> Alphabet:
+    """Return the characters or words that have a pretrained vector."""
+    return Alphabet(
+        read_description(pretrained.of("characters", language), "characters")["characters"]
+    )
 
 
 def mask_of(inputs: tf.Tensor) -> tf.Tensor:
@@ -37,9 +39,11 @@ def mask_of(inputs: tf.Tensor) -> tf.Tensor:
 class Embedder(tf.keras.layers.Layer):
     """Joins each character's pretrained vector with vectors of some of its other features."""
 
-    def __init__(self, columns: Collection[int]) -> None:
+    def __init__(self, columns: Collection[int], language: str) -> None:
         super().__init__()
-        table = safetensors.numpy.load_file(pretrained.CHARACTERS / WEIGHTS)["table"]
+        table = safetensors.numpy.load_file(pretrained.of("characters", language) / WEIGHTS)[
+            "table"
+        ]
         unknown = np.random.default_rng(0).normal(
             0, 0.2, (features.UNKNOWN_BUCKETS, _CHARACTER_WIDTH)
         )

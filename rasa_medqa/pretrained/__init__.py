@@ -11,6 +11,6 @@ MATCHER = _HERE / "matcher"
 LINKER = _HERE / "linker"
 
 
-def captioner(language: str) -> Path:
-    """Return the folder of a language's caption decoder."""
-    return _HERE / f"captioner-{language}"
+def of(kind: str, language: str) -> Path:
+    """Return the folder for a language's code. Only Chinese has every kind."""
+    return _HERE / (kind if language == "zh" else f"{kind}-{language}")

@@ -45,11 +45,17 @@ def back_up(project: Project, target: Path) -> None:
         draft.touch(0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             _write(archive, "backup", [{"format": FORMAT}])
-            _write(archive, "knowledge", (vars(r) | {"entry": r.entry and r.entry.to_json()} for r in records))
+            _write(
+                archive,
+                "knowledge",
+                (vars(r) | {"entry": r.entry and r.entry.to_json()} for r in records),
+            )
             with project.records().begin() as connection:
                 for table in _TABLES:
                     # Ids only give the order, and the database makes new ones.
-                    query = sa.select(*(c for c in table.c if c.name != "id")).order_by(*table.primary_key)
+                    query = sa.select(*(c for c in table.c if c.name != "id")).order_by(
+                        *table.primary_key
+                    )
                     rows = connection.execute(query.execution_options(stream_results=True))
                     _write(archive, table.name, map(dict, rows.mappings()))
             for path in (project.state / "matchers").rglob("*.*"):
@@ -80,4 +86,6 @@ def restore(project: Project, source: Path, *, overwrite: bool) -> None:
             for row in _read(archive, "knowledge")
         )
         shutil.rmtree(project.state / "matchers", ignore_errors=True)
-        archive.extractall(project.state, [n for n in archive.namelist() if n.startswith("matchers/")])
+        archive.extractall(
+            project.state, [n for n in archive.namelist() if n.startswith("matchers/")]
+        )

@@ -35,7 +35,12 @@ def package_fingerprint() -> str:
     ]
     models = [
         folder / "model.json"
-        for folder in (pretrained.INTENT, pretrained.ENTITIES, pretrained.TRIAGE)
+        for folder in (
+            pretrained.INTENT,
+            pretrained.ENTITIES,
+            pretrained.TRIAGE,
+            pretrained.of("triage", "en"),
+        )
     ]
     return version("rasa-medqa") + _digest(code + models)
 

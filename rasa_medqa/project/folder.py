@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.yaml import read_yaml
-from rasa_medqa.knowledge.search import SearchStore
 from rasa_medqa.knowledge.files import EntryFile
 from rasa_medqa.knowledge.local import LocalStore
+from rasa_medqa.knowledge.search import SearchStore
 from rasa_medqa.knowledge.store import Store
 from rasa_medqa.terms.files import read_lexicon
 from rasa_medqa.terms.tokenizer import Tokenizer
+from rasa_medqa.text.languages import LANGUAGES, Language, get_language
+from rasa_medqa.triage.rules import RedFlag, read_red_flags
 
 from .settings import Settings, read_settings
 from .shelf import LocalShelf, RedisShelf, Shelf
-from .template import FAQ, LEXICON, STARTER
+from .template import FAQ, LEXICON, RED_FLAGS, starter_file
 
 if TYPE_CHECKING:
     from rasa_medqa.records.database import Records
@@ -45,7 +47,11 @@ class Project:
 
     def file(self, name: str) -> Path:
         """Return the project's own copy of a starter file, or else the starter's."""
-        return self.root / name if (self.root / name).exists() else STARTER / name
+        return (
+            self.root / name
+            if (self.root / name).exists()
+            else starter_file(name, self.language_code())
+        )
 
     def settings(self) -> Settings:
         """Read the operator's settings."""
@@ -54,6 +60,19 @@ class Project:
     def language_code(self) -> str:
         """Return the bot's language, as config.yml gives it."""
         return str(read_yaml(self.root / "config.yml").get("language") or "zh")[:2].lower()
+
+    def language(self) -> Language:
+        """Return the resources of the bot's language."""
+        return get_language(self.language_code())
+
+    def red_flags(self, own: Path | None = None) -> list[RedFlag]:
+        """Return the project's rules, and the starters' for the languages that it does not speak."""
+        others = [
+            starter_file(RED_FLAGS, code) for code in LANGUAGES if code != self.language_code()
+        ]
+        return [
+            flag for path in (own or self.file(RED_FLAGS), *others) for flag in read_red_flags(path)
+        ]
 
     def records(self) -> Records:
         """Open the conversations and the feedback."""
@@ -68,14 +87,16 @@ class Project:
 
     def tokenizer(self) -> Tokenizer:
         """Read the lexicon."""
-        return Tokenizer(read_lexicon(self.file(LEXICON)))
+        return Tokenizer(read_lexicon(self.file(LEXICON)), self.language())
 
     def store(self, tokenizer: Tokenizer) -> Store:
         """Return the store that the settings choose, as it stands."""
         settings = self.settings()
         if not settings.search_url:
             return LocalStore(self.state, tokenizer)
-        return SearchStore(settings.search_server, tokenizer, settings.search_index, settings.search_shards)
+        return SearchStore(
+            settings.search_server, tokenizer, settings.search_index, settings.search_shards
+        )
 
     def open_store(self, tokenizer: Tokenizer) -> Store:
         """Open the knowledge base, and take in the edits of faq.csv."""

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def _answerer(project: Project, model: Path | None = None) -> Answerer:
-    releases = Releases(project.state)
+    releases = Releases(project)
     live = releases.live()
     matcher = Matcher(model or releases.folder_of(live), serving_device(project.settings().device))
     tokenizer = project.tokenizer()
@@ -39,7 +39,7 @@ class LiveAnswerer:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._watched = (project.faq, project.root / LEXICON, Releases(project.state).file)
+        self._watched = (project.faq, project.root / LEXICON, Releases(project).file)
         self._reloading = threading.Lock()
         self._seen = self._failed = self._stamps()
         self._answerer = _answerer(project)

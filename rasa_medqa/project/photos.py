@@ -14,23 +14,47 @@ from rasa_medqa.vision.images import as_jpeg, decode
 from rasa_medqa.vision.remote import VisionServer
 from rasa_medqa.vision.viewer import Viewer
 
+from .downloads import is_on
 from .folder import Project
 
 # What a message's metadata holds in place of a photo: its id, or why it was refused.
 IMAGE_ID, IMAGE_FAULT = "image_id", "image_fault"
+PLATFORM_HOSTS = {
+    "facebook": ("fbcdn.net", "fbsbx.com"),
+    "botframework": ("botframework.com", "smba.trafficmanager.net", "skype.com"),
+}
 
 
-def has_photo(metadata: Mapping[str, Any] | None) -> bool:
-    """Tell whether a message came with a photo, even a refused one."""
-    return bool(metadata and (metadata.get(IMAGE_ID) or metadata.get(IMAGE_FAULT)))
+def linked_photo(message: Mapping[str, Any]) -> str:
+    """Return the link to a photo that came through Rasa's Facebook or Bot Framework channel."""
+    text, attached = message.get("text") or "", (message.get("metadata") or {}).get("attachments")
+    if message.get("input_channel") == "facebook" and is_on(text, PLATFORM_HOSTS["facebook"]):
+        return str(text)
+    if message.get("input_channel") == "botframework" and isinstance(attached, list):
+        for file in attached:
+            if isinstance(file, dict) and str(file.get("contentType")).startswith("image/"):
+                return str(file.get("contentUrl") or "")
+    return ""
 
 
-def open_viewer(project: Project, model: Path | None = None, patience: float | None = None) -> Viewer:
+def has_photo(message: Mapping[str, Any]) -> bool:
+    """Tell whether a user's event came with a photo, even a refused one."""
+    metadata = message.get("metadata") or {}
+    return bool(metadata.get(IMAGE_ID) or metadata.get(IMAGE_FAULT) or linked_photo(message))
+
+
+def open_viewer(
+    project: Project, model: Path | None = None, patience: float | None = None
+) -> Viewer:
     """Build the viewer, with the project's captioner unless another is given."""
     settings, language = project.settings(), project.language_code()
-    source: Path | VisionServer = model or Path(settings.captioner or pretrained.captioner(language))
+    source: Path | VisionServer = model or Path(
+        settings.captioner or pretrained.of("captioner", language)
+    )
     if settings.vision_url and not model:
-        source = VisionServer(settings.vision_url, settings.vision_model, settings.vision_key, language)
+        source = VisionServer(
+            settings.vision_url, settings.vision_model, settings.vision_key, language
+        )
     return Viewer(source, settings.resnet_folder, patience)
 
 

@@ -15,6 +15,8 @@ from rasa_medqa.files.atomic import read_versioned, write_versioned
 from rasa_medqa.networks.stored import DESCRIPTION
 from rasa_medqa.ranking.answerer import Thresholds
 
+from .folder import Project
+
 FORMAT = 1
 
 
@@ -35,8 +37,9 @@ class Release:
 class Releases:
     """A stack in one small file, which a running bot watches."""
 
-    def __init__(self, state: Path) -> None:
-        self._folder = state / "matchers"
+    def __init__(self, project: Project) -> None:
+        self._folder = project.state / "matchers"
+        self._shipped = pretrained.of("matcher", project.language_code())
         self.file = self._folder / "releases.json"
 
     def _read(self) -> list[Release]:
@@ -57,7 +60,7 @@ class Releases:
 
     def folder_of(self, release: Release) -> Path:
         """Return where a release's matcher is."""
-        return self._folder / release.name if release.name else pretrained.MATCHER
+        return self._folder / release.name if release.name else self._shipped
 
     def keep(self, model: Path) -> str:
         """Copy a matcher into the project, and return its name there."""

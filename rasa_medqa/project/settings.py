@@ -66,7 +66,10 @@ _FORMS = {
     "device": ("|".join(DEVICES), f"one of {', '.join(DEVICES)}"),
     "alert_webhook": _WEB,
     "vision_url": _WEB,
-    "search_url": (r"https?://[^\s,]+(?:, *https?://[^\s,]+)*", "http or https addresses, between commas"),
+    "search_url": (
+        r"https?://[^\s,]+(?:, *https?://[^\s,]+)*",
+        "http or https addresses, between commas",
+    ),
     "search_product": ("elasticsearch|opensearch", "elasticsearch or opensearch"),
     "search_index": ("[a-z0-9][a-z0-9_-]{0,99}", "lower-case letters, digits, - and _"),
     "rest_token": _TOKEN,
@@ -74,7 +77,10 @@ _FORMS = {
     "database_url": (r"postgres(?:ql)?://\S+", "a postgresql:// address"),
     "redis_url": (r"(?:rediss?|unix)://\S+", "a redis:// or rediss:// address"),
 }
-_BY_TYPE = {bool: ("True|False|true|false", "true or false"), int: (r"[1-9]\d{0,8}", "a whole number above 0")}
+_BY_TYPE = {
+    bool: ("True|False|true|false", "true or false"),
+    int: (r"[1-9]\d{0,8}", "a whole number above 0"),
+}
 
 
 def read_settings(path: Path) -> Settings:

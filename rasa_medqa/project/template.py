@@ -11,13 +11,15 @@ from rasa_medqa.knowledge.files import write_entries
 _PACKAGE = Path(__file__).parents[1]
 # An editable install has no `template` folder: there the files are in the checkout.
 STARTER = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+_OTHER_LANGUAGES = Path(__file__).with_name("starters")
 FAQ, LEXICON, RED_FLAGS = (f"data/knowledge/{name}.csv" for name in ("faq", "lexicon", "red_flags"))
-# These read neither past events nor the domain, and always leave an event unless they fail.
+# These read neither earlier turns nor the domain, and always leave an event unless they fail.
 OWN_ACTIONS = (
     "action_answer_question",
     "action_answer_complaint",
     "action_caption_image",
     "action_choose_entry",
+    "action_read_more",
     "action_record_feedback",
     "action_request_human",
     "action_start_complaint",
@@ -36,16 +38,28 @@ _WRITTEN = {
 }
 
 
-def create_project(folder: Path, *, empty: bool = False) -> None:
+def starter_file(name: str, language: str) -> Path:
+    """Return a language's own version of a starter file, or else the Chinese bot's."""
+    own = _OTHER_LANGUAGES / language / name
+    return own if own.exists() else STARTER / name
+
+
+def create_project(folder: Path, language: str = "zh", *, empty: bool = False) -> None:
     """Make a bot project, overwriting nothing."""
     if taken := [name for name in (*_COPIED, "actions/__init__.py") if (folder / name).exists()]:
         raise MedqaError(f"{folder / taken[0]} exists already. Choose an empty folder.")
-    for name in (*_COPIED, *_WRITTEN):
+    own = _OTHER_LANGUAGES / language
+    copied = {*_COPIED, *(path.relative_to(own).as_posix() for path in own.rglob("*.yml"))}
+    for name in (*copied, *_WRITTEN):
         target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        if name in _COPIED:
-            shutil.copyfile(STARTER / name, target)
+        if name in copied:
+            shutil.copyfile(starter_file(name, language), target)
         elif not target.exists():
             target.write_text(_WRITTEN[name], "utf-8")
+    config = folder / "config.yml"
+    config.write_text(
+        config.read_text("utf-8").replace("language: zh", f"language: {language}"), "utf-8"
+    )
     if empty:
         write_entries(folder / FAQ, [])

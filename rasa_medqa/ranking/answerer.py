@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
 from rasa_medqa.errors import MedqaError
-from rasa_medqa.knowledge.entry import LONGEST_QUESTION
+from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.store import Hit, Store
 from rasa_medqa.terms.tokenizer import Tokenizer
+from rasa_medqa.text.normalise import squeeze
 
 from .matcher import Matcher
 from .reading import Reading, read
@@ -37,6 +38,12 @@ class Result:
     reading: Reading
 
 
+def _without(entry: Entry, letters: str) -> Entry:
+    return replace(
+        entry, alternatives=tuple(w for w in entry.alternatives if squeeze(w) != letters)
+    )
+
+
 class Answerer:
     """The whole path from a question to a decision. Threads may share one."""
 
@@ -50,18 +57,21 @@ class Answerer:
         self.store, self.tokenizer, self.thresholds = store, tokenizer, thresholds or Thresholds()
         self.reranker = Reranker(matcher, tokenizer)
 
-    def ask(self, text: str, aspect: str = "") -> Result:
-        """Answer a question. `aspect` is what its intent asks for, such as `diet`."""
-        if len(text) > LONGEST_QUESTION:
-            raise MedqaError(
-                f"The question has {len(text)} characters, and may have {LONGEST_QUESTION}."
-            )
+    def ask(self, text: str, aspect: str = "", *, as_unseen: bool = False) -> Result:
+        """Answer a question. `aspect` is what its intent asks for, such as `diet`.
+
+        A test asks `as_unseen`, since its question may have become an entry's alternative.
+        """
+        if len(text) > (longest := self.tokenizer.language.LONGEST_MESSAGE):
+            raise MedqaError(f"The question has {len(text)} characters, and may have {longest}.")
         asked = read(self.tokenizer, text)
         hits = self.store.search(asked.sentence.text if asked.denied else text, RECALLED)
         if asked.denied:
             hits += self.store.search(text, MOST_SUGGESTIONS)
         if len(hits) < MOST_SUGGESTIONS:
             hits += [Hit(entry, 0.0) for entry in islice(self.store.entries(), MOST_SUGGESTIONS)]
+        if as_unseen:
+            hits = [replace(hit, entry=_without(hit.entry, asked.letters)) for hit in hits]
         distinct = {hit.entry.id: hit for hit in reversed(hits)}
         candidates = self.reranker.rerank(asked, list(distinct.values())[::-1], aspect)
         worth = {

@@ -7,14 +7,18 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
+from rasa_medqa.text.languages import Language
+
 _K1, _B = 1.5, 0.75
 
 
 class Bm25:
-    """Scores queries against the texts, by characters and character bigrams."""
+    """Scores queries against the texts, by characters or words, and their bigrams."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._counter = CountVectorizer(analyzer="char", ngram_range=(1, 2), dtype=np.float32)
+    def __init__(self, texts: Sequence[str], language: Language) -> None:
+        self._counter = CountVectorizer(
+            tokenizer=language.units, token_pattern=None, ngram_range=(1, 2), dtype=np.float32
+        )
         counts = self._counter.fit_transform([text or " " for text in texts])
         lengths = np.asarray(counts.sum(1)).ravel()
         having = np.bincount(counts.indices)

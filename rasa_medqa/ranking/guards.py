@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rasa_medqa.terms.contrasts import contrast
-from rasa_medqa.text import chinese
+from rasa_medqa.text.languages import Language
 
 from .reading import Reading
 
@@ -20,7 +20,8 @@ def _mentions(reading: Reading, name: str) -> bool:
         return True
     if any(contrast(name, other) and len(set(name) & set(other)) > 1 for other in reading.subjects):
         return False
-    return sum(char in text for char in name) >= max(2, 0.75 * len(name))
+    units, said = (reading.sentence.language.units(words) for words in (name, text))
+    return sum(unit in said for unit in units) >= max(2, 0.75 * len(units))
 
 
 def unmatched_subjects(
@@ -40,8 +41,11 @@ def unmatched_subjects(
     return ours, theirs
 
 
-def _opposed(asked: str, stored: str) -> bool:
-    sides = ([[bool(side.search(text)) for side in pair] for text in (asked, stored)] for pair in chinese.OPPOSITES)
+def _opposed(asked: str, stored: str, language: Language) -> bool:
+    sides = (
+        [[bool(side.search(text)) for side in pair] for text in (asked, stored)]
+        for pair in language.OPPOSITES
+    )
     return any(sum(ours) == 1 and ours == theirs[::-1] for ours, theirs in sides)
 
 
@@ -51,6 +55,7 @@ def differences(
     """Name the guards that fire. `best` is the entry's wording that is nearest to the question."""
     if any(asked.letters == wording.letters for wording in wordings):
         return ()
+    language = asked.sentence.language
     covered = frozenset().union(*(wording.patients for wording in wordings))
     required = best.patients & wordings[0].patients
     ours, theirs = unmatched_subjects(asked, wordings, best)
@@ -64,16 +69,16 @@ def differences(
     fired = {
         "patient": bool(patients - covered or (required and not required & asked.patients)),
         "subject": bool((ours and theirs) or (ours | theirs).intersection(_DECISIVE))
-        or _opposed(asked.letters, " ".join(wording.letters for wording in wordings)),
+        or _opposed(asked.text, " ".join(wording.text for wording in wordings), language),
         "aspect": bool(aspects and offered and not aspects & offered),
         "denied": bool(
             asked.denied & set(best.subjects) - set(asked.subjects)
             or best.denied & set(asked.subjects) - set(best.subjects)
         ),
         "not_human": asked.not_human
-        and not chinese.ANIMAL_CONTACT.search(asked.letters)
+        and not language.ANIMAL_CONTACT.search(asked.text)
         and not any(
-            wording.not_human or chinese.ANIMAL_CONTACT.search(wording.letters)
+            wording.not_human or language.ANIMAL_CONTACT.search(wording.text)
             for wording in wordings
         ),
     }

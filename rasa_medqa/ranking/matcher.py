@@ -25,7 +25,7 @@ def canonical(sentence: Sentence) -> Sentence:
     ]
     while len(tokens) > 1 and not any(map(str.isalnum, tokens[-1].text)):
         tokens.pop()
-    return Sentence.joining(tokens)
+    return sentence.rebuilt(tokens)
 
 
 def member_folder(folder: Path, number: int) -> Path:

@@ -33,11 +33,11 @@ def _softmax(scores: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
 class _Encoder(tf.keras.layers.Layer):
     """Layers 1 and 2, for one text."""
 
-    def __init__(self, design: Architecture) -> None:
+    def __init__(self, design: Architecture, language: str) -> None:
         super().__init__()
         self.design = design
         columns = [features.BOUNDARY, features.POS, features.TERM]
-        self.embedder = Embedder(columns + [features.WORD] * design.words)
+        self.embedder = Embedder(columns + [features.WORD] * design.words, language)
         self.dropout = layers.Dropout(0.2)
         self.projection = layers.Dense(_WIDTH)
         self.flag_projection = layers.Dense(_WIDTH, use_bias=False)
@@ -69,10 +69,10 @@ class _Encoder(tf.keras.layers.Layer):
 class MatcherNetwork(tf.keras.Model):
     """Returns each pair's logit, and how the question's characters attend to the candidate's."""
 
-    def __init__(self, design: Architecture) -> None:
+    def __init__(self, design: Architecture, language: str = "zh") -> None:
         super().__init__()
         self.design = design
-        self.encoders = [_Encoder(design) for _ in range(1 if design.shared else 2)]
+        self.encoders = [_Encoder(design, language) for _ in range(1 if design.shared else 2)]
         self.bilinear = tf.Variable(
             tf.eye(_WIDTH) * (0.08 if design.interaction == "alignment" else 0.01)
         )

@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rasa_medqa.terms.tokenizer import Tokenizer
-from rasa_medqa.text import chinese
 from rasa_medqa.text.negation import denials
 from rasa_medqa.text.normalise import normalise, squeeze
-from rasa_medqa.text.segmenter import rarity
-from rasa_medqa.text.sentence import Sentence, Span
+from rasa_medqa.text.sentence import Sentence, Span, Token
 
-from .matcher import canonical
+from .matcher import LONGEST_QUESTION, canonical
 
 SUBJECT_TYPES = ("disease", "symptom", "drug", "test", "treatment", "food", "term")
 _CONTENT_TAGS = (*"nvaiblsjzx", "eng")
@@ -21,6 +19,7 @@ _CONTENT_TAGS = (*"nvaiblsjzx", "eng")
 class Reading:
     """`sentence` is canonical and leaves out what the text denies."""
 
+    text: str
     letters: str
     sentence: Sentence
     subjects: dict[str, str]
@@ -31,13 +30,31 @@ class Reading:
     word_weights: dict[str, float]
 
 
+def _to_the_point(whole: Sentence, tokens: list[Token]) -> list[Token]:
+    """Of a long message, keep the sentences that ask, and then those that name a term, while they fit."""
+    cues = [whole.language.QUESTION, *whole.language.ASPECTS.values()]
+    parts = []
+    for found in whole.language.SENTENCE.finditer(whole.text):
+        inside = [token for token in tokens if found.start() <= token.start < found.end()]
+        names = any(token.term_type in SUBJECT_TYPES for token in inside)
+        parts.append(
+            (2 * any(cue.search(found[0]) for cue in cues) + 2 * (not parts) + names, inside)
+        )
+    kept: list[Token] = []
+    for worth, inside in sorted(parts, key=lambda part: -part[0]):
+        kept += (
+            inside if not kept or (worth and len(kept) + len(inside) <= LONGEST_QUESTION) else []
+        )
+    return sorted(kept, key=lambda token: token.start)
+
+
 def read(tokenizer: Tokenizer, text: str) -> Reading:
     """Analyse a question."""
-    whole = tokenizer(text)
+    whole, language = tokenizer(text), tokenizer.language
     mentions = {
         Span(t.start, t.end, t.term_type): normalise(t.term) for t in whole.tokens if t.term
     }
-    denied = denials(whole.text, mentions)
+    denied = denials(whole.text, mentions, language)
     kept = [
         t
         for t in whole.tokens
@@ -45,25 +62,26 @@ def read(tokenizer: Tokenizer, text: str) -> Reading:
     ]
     while kept and not any(map(str.isalnum, kept[0].text)):
         del kept[0]
-    said = Sentence.joining(kept)
+    said = whole.rebuilt(kept if len(kept) <= LONGEST_QUESTION else _to_the_point(whole, kept))
     sentence = canonical(said)
     return Reading(
+        text=whole.text,
         letters=squeeze(text),
         sentence=sentence,
         subjects={t.text: t.term_type for t in sentence.tokens if t.term_type in SUBJECT_TYPES},
         denied=frozenset(mentions[span] for span in denied),
         patients=frozenset(
-            group for group, words in chinese.PATIENT_GROUPS.items() if words.search(said.text)
+            group for group, words in language.PATIENT_GROUPS.items() if words.search(said.text)
         ),
         aspects=frozenset(
-            aspect for aspect, words in chinese.ASPECTS.items() if words.search(said.text)
+            aspect for aspect, words in language.ASPECTS.items() if words.search(said.text)
         ),
-        not_human=bool(chinese.NOT_HUMAN.search(whole.text)),
+        not_human=bool(language.NOT_HUMAN.search(whole.text)),
         word_weights={
             t.text: 1.0
             if t.term
-            else rarity(t.text) * (1.0 if t.pos.startswith(_CONTENT_TAGS) else 0.3)
+            else language.rarity(t.text) * (1.0 if t.pos.startswith(_CONTENT_TAGS) else 0.3)
             for t in sentence.tokens
-            if t.text.isalnum()
+            if t.term or t.text.isalnum()
         },
     )

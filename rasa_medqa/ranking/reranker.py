@@ -38,6 +38,15 @@ class Candidate:
     confidence: float = 0.0
 
 
+@dataclass(frozen=True)
+class Attention:
+    """One row of `weights` for each word asked, and one column for each stored word."""
+
+    asked: list[str]
+    stored: list[str]
+    weights: list[list[float]]
+
+
 def confidence(candidate: Candidate, weights: Mapping[str, float]) -> float:
     """Weigh the evidence. A signal that a model has no weight for counts for nothing."""
     logit = weights.get("bias", 0.0) + sum(
@@ -65,8 +74,15 @@ class Reranker:
         return reading, self.matcher.encode(reading.sentence)
 
     def _prepare_answer(self, answer: str) -> np.ndarray:
+        ends = self.matcher.alphabet.offsets(answer[: 10 * LONGEST_ANSWER])
+        answer = answer[: 10 * LONGEST_ANSWER]
         return self.matcher.encode(
-            canonical(self._tokenizer(answer[:LONGEST_ANSWER])), is_answer=True
+            canonical(
+                self._tokenizer(
+                    answer[: ends[LONGEST_ANSWER - 1][1]] if len(ends) > LONGEST_ANSWER else answer
+                )
+            ),
+            is_answer=True,
         )
 
     def rerank(self, asked: Reading, hits: Sequence[Hit], aspect: str = "") -> list[Candidate]:
@@ -152,16 +168,21 @@ class Reranker:
             candidate.signals["answer"] = math.tanh(logit / 4)
             candidate.confidence = confidence(candidate, self._weights)
 
-    def attended_words(self, asked: Reading, candidate: Candidate) -> list[tuple[str, str, float]]:
-        """Return each word asked, the stored word that it attends to most, and how much."""
+    def attention(self, asked: Reading, candidate: Candidate) -> Attention:
+        """Return how each word asked attends to the words of the candidate's wording."""
         stored, rows = self._stored(candidate.wording)
         grid = self.matcher.attention(self.matcher.encode(asked.sentence), rows)
-        links = []
-        for ours in asked.sentence.tokens:
-            if ours.end <= len(grid) and ours.text.isalnum() and stored.sentence.tokens:
-                share = grid[ours.start : ours.end].mean(0)
-                weight, word = max(
-                    (float(share[t.start : t.end].sum()), t.text) for t in stored.sentence.tokens
+        ours, theirs = (
+            {
+                t: at
+                for t, at in zip(
+                    s.tokens, self.matcher.alphabet.rows_of(s.text, s.tokens), strict=True
                 )
-                links.append((ours.text, word, weight))
-        return links
+                if t.text[0].isalnum() and at.start < at.stop <= n
+            }
+            for s, n in zip((asked.sentence, stored.sentence), grid.shape, strict=True)
+        )
+        weights = [
+            [float(grid[a, b].mean(0).sum()) for b in theirs.values()] for a in ours.values()
+        ]
+        return Attention([t.text for t in ours], [t.text for t in theirs], weights)

@@ -27,7 +27,7 @@ def _subjects(sentence: Sentence) -> set[str]:
 
 
 def _swapped(sentence: Sentence, term: str, other: Token) -> Sentence:
-    return Sentence.joining(other if token.term == term else token for token in sentence.tokens)
+    return sentence.rebuilt(other if token.term == term else token for token in sentence.tokens)
 
 
 def _shorter_first(sample: Sample) -> Sample:
@@ -42,7 +42,7 @@ class Sampler:
     def __init__(self, pairs: Sequence[Pair], tokenizer: Tokenizer, wrong_answers: int = 3) -> None:
         texts = dict.fromkeys(text for pair in pairs for text in (pair.a, pair.b))
         self._read = {text: canonical(tokenizer(text)) for text in texts}
-        self._wrong_answers = wrong_answers
+        self._wrong_answers, self.language = wrong_answers, tokenizer.language
         self._answered = [pair for pair in pairs if pair.is_answer]
         self._answers = list(dict.fromkeys(pair.b for pair in self._answered))
         asked = [pair for pair in pairs if not pair.is_answer]
@@ -69,7 +69,7 @@ class Sampler:
         if not queries:
             return {}
         queries = list(dict.fromkeys(queries))
-        index = Bm25([self._read[text].text for text in texts])
+        index = Bm25([self._read[text].text for text in texts], self.language)
         nearest = index.nearest([self._read[query].text for query in queries], count)
         return {query: [texts[i] for i in row] for query, row in zip(queries, nearest, strict=True)}
 
@@ -124,6 +124,5 @@ class Sampler:
         if self._meanings.connected(question, near):
             return False
         a, b = self._read[question], self._read[near]
-        return _subjects(a) != _subjects(b) or len(set(a.text) & set(b.text)) < 0.4 * len(
-            set(a.text + b.text)
-        )
+        ours, theirs = (set(self.language.units(sentence.text)) for sentence in (a, b))
+        return _subjects(a) != _subjects(b) or len(ours & theirs) < 0.4 * len(ours | theirs)

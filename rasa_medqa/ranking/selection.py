@@ -37,7 +37,7 @@ def answer_scores(
     """Return each question's logits and BM25 scores for its candidates, which index `answers`."""
     read = [canonical(tokenizer(answer)) for answer in answers]
     rows = [matcher.encode(answer, is_answer=True) for answer in read]
-    index = Bm25([answer.text for answer in read])
+    index = Bm25([answer.text for answer in read], tokenizer.language)
     scores = []
     for text, chosen in track(zip(questions, candidates, strict=True), "Scoring", len(questions)):
         question = canonical(tokenizer(text))

@@ -11,16 +11,21 @@ from .reading import Reading
 
 
 def overlap(asked: Reading, wording: Reading) -> float:
-    """Return the share of characters that two questions have in common, in any order."""
-    ours, theirs = set(asked.sentence.text), set(wording.sentence.text)
+    """Return the share of characters or words that two questions have in common, in any order."""
+    ours, theirs = (set(r.sentence.language.units(r.sentence.text)) for r in (asked, wording))
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
 def _missing(reading: Reading, text: str) -> list[float]:
     """Weigh each word by its rarity, and by how much of it the other text lacks."""
+    units = reading.sentence.language.units
+    theirs = set(units(text))
     return [
-        0.0 if word in text else weight * (1 - 0.8 * sum(char in text for char in word) / len(word))
+        0.0
+        if word in text
+        else weight * (1 - 0.8 * sum(u in theirs for u in ours) / (len(ours) or 1))
         for word, weight in reading.word_weights.items()
+        for ours in [units(word)]
     ] or [0.0]
 
 

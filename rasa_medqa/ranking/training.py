@@ -46,6 +46,7 @@ class MatcherOptions:
     members: int | None = None
     epochs: int = 4
     wrong_answers: int = 3
+    rate: float | None = None
     seed: int = 0
 
 
@@ -88,7 +89,10 @@ def train_member(
     tf.keras.utils.set_random_seed(options.seed + number)
     base = StoredNetwork(member_folder(options.base, number), MEMBER_KIND) if options.base else None
     design = Architecture(**base.description["architecture"]) if base else options.architecture
-    network, alphabet = MatcherNetwork(design), shipped_alphabet()
+    network, alphabet = (
+        MatcherNetwork(design, sampler.language.CODE),
+        shipped_alphabet(sampler.language.CODE),
+    )
     if base:
         network.set_weights(stored_weights(base))
 
@@ -111,7 +115,7 @@ def train_member(
         return _batches(groups, alphabet, generator)
 
     checkpoint = out / "unfinished" / f"{run}.safetensors"
-    rate = 1e-3 if base else 2.5e-3
+    rate = options.rate or (1e-3 if base else 2.5e-3)
     Fitter(network.trainable_variables, loss).fit(
         epoch, options.epochs, rate, f"Matcher {number + 1}", checkpoint
     )
@@ -137,13 +141,17 @@ def describe(
     folder: Path, members: int, held: Sequence[Pair], tokenizer: Tokenizer, base: Path | None
 ) -> None:
     """Write the bag's description, calibrated on the held pairs where they allow it."""
-    inherited = read_description(base or pretrained.MATCHER, KIND)
+    shipped = pretrained.of(KIND, language := tokenizer.language.CODE)
+    # A new language's first model borrows the weights of the final score, until they are fitted.
+    inherited = read_description(
+        base or (shipped if (shipped / DESCRIPTION).exists() else pretrained.MATCHER), KIND
+    )
     description: dict[str, Any] = {
         **{key: inherited[key] for key in ("fusion", "bm25_weight")},
         "kind": KIND,
         "members": members,
         "temperature": inherited["temperature"] if base else 1.0,
-        "characters": shipped_alphabet().characters,
+        "characters": shipped_alphabet(language).characters,
     }
     write_versioned(folder / DESCRIPTION, FORMAT, description)
     matcher = Matcher(folder)

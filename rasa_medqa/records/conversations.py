@@ -10,7 +10,9 @@ import sqlalchemy as sa
 from .database import TURNS, Records
 
 Events = list[dict[str, Any]]
-_OF_SENDER = sa.select(TURNS.c.events, TURNS.c.state).where(TURNS.c.sender == sa.bindparam("sender"))
+_OF_SENDER = sa.select(TURNS.c.events, TURNS.c.state).where(
+    TURNS.c.sender == sa.bindparam("sender")
+)
 _LATEST = _OF_SENDER.order_by(TURNS.c.id.desc()).limit(sa.bindparam("turns"))
 
 

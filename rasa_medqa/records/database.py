@@ -33,7 +33,9 @@ def _personal(name: str, **columns: Any) -> sa.Table:
 VERSION = sa.Table("medqa_version", SCHEMA, sa.Column("format", sa.Integer))
 TURNS = _personal("turns", events=sa.Text, state=sa.Text)
 OUTCOMES = _personal("outcomes", decision=sa.Text, triage=sa.Text, seconds=sa.Float)
-FEEDBACK = _personal("feedback", question=sa.Text, entry_id=sa.Text, verdict=sa.Text, handled=sa.Boolean)
+FEEDBACK = _personal(
+    "feedback", question=sa.Text, entry_id=sa.Text, verdict=sa.Text, handled=sa.Boolean
+)
 # Questions that a person has attached to an entry. They outlast the retention period.
 LESSONS = _personal("lessons", question=sa.Text, entry_id=sa.Text)
 PROPOSALS = sa.Table(
@@ -85,7 +87,9 @@ class Records:
                 SCHEMA.create_all(connection)
                 connection.execute(VERSION.insert().values(format=FORMAT))
             elif found > FORMAT:
-                raise MedqaError(f"The records were written by a newer rasa-medqa (format {found}).")
+                raise MedqaError(
+                    f"The records were written by a newer rasa-medqa (format {found})."
+                )
         self._is_checked = True
 
     @contextmanager
@@ -121,7 +125,9 @@ class Records:
 
     def _delete(self, conditions: dict[sa.Table, Any]) -> int:
         with self.begin() as connection:
-            count = sum(connection.execute(t.delete().where(c)).rowcount for t, c in conditions.items())
+            count = sum(
+                connection.execute(t.delete().where(c)).rowcount for t, c in conditions.items()
+            )
         if count and self.is_local:
             # SQLite's log would keep the old pages.
             self.rows(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))

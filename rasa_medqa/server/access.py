@@ -31,7 +31,9 @@ def has_token(request: Request, token: str) -> bool:
 def client_address(request: Request) -> str:
     """Return the visitor's address: the last that a proxy on a private address has added."""
     forwarded = str(request.headers.get("x-forwarded-for", "")).rpartition(",")[2].strip()
-    return forwarded if forwarded and ipaddress.ip_address(request.ip).is_private else str(request.ip)
+    return (
+        forwarded if forwarded and ipaddress.ip_address(request.ip).is_private else str(request.ip)
+    )
 
 
 def may_pass(request: Request, settings: Settings, host: str) -> bool:

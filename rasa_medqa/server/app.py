@@ -14,6 +14,7 @@ from rasa_medqa.project.folder import Project
 
 from .access import client_address, may_pass
 from .bot import Bot
+from .console import add_console
 from .gate import ADDRESS, Gate
 from .health import Health
 from .pages import add_pages
@@ -31,16 +32,23 @@ def create_app(project: Project, bot: Bot, health: Health, host: str) -> Sanic:
     app.ctx.agent = Gate(project, bot.agent)
     credentials = project.root / "credentials.yml"
     with plain_errors():
-        channels = create_http_input_channels(None, str(credentials) if credentials.exists() else None)
+        channels = create_http_input_channels(
+            None, str(credentials) if credentials.exists() else None
+        )
     own = [RestChannel(), UploadChannel(), WebChannel()]
     others = [c for c in channels if c.name() not in [ours.name() for ours in own]]
     channel.register(own + others, app, "/webhooks/")
+    add_console(app, project, bot)
     add_pages(app, project.language_code())
 
     @app.on_request
     async def admit(request: Request) -> HTTPResponse | None:
         ADDRESS.set(client_address(request) if request.path.startswith("/webhooks/web/") else "")
-        return None if may_pass(request, settings, host) else response.json({"message": _NO_ENTRY}, 401)
+        return (
+            None
+            if may_pass(request, settings, host)
+            else response.json({"message": _NO_ENTRY}, 401)
+        )
 
     @app.get("/healthz")
     async def alive(_: Request) -> HTTPResponse:
@@ -54,6 +62,8 @@ def create_app(project: Project, bot: Bot, health: Health, host: str) -> Sanic:
 
     @app.get("/metrics")
     async def metrics(_: Request) -> HTTPResponse:
-        return response.raw(prometheus_client.generate_latest(), content_type=prometheus_client.CONTENT_TYPE_LATEST)
+        return response.raw(
+            prometheus_client.generate_latest(), content_type=prometheus_client.CONTENT_TYPE_LATEST
+        )
 
     return app

@@ -53,7 +53,9 @@ async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
             else AvailableEndpoints()
         )
         broker = await EventBroker.create(endpoints.event_broker)
-        trackers = TrackerStore.create(endpoints.tracker_store or ConversationStore(None, broker), event_broker=broker)
+        trackers = TrackerStore.create(
+            endpoints.tracker_store or ConversationStore(None, broker), event_broker=broker
+        )
         locks = LockStore.create(endpoints.lock_store or AtomicLockStore())
         agent = Agent(generator=endpoints.nlg, lock_store=locks)
         # Rasa's wrapper would hide a failing store, and carry on in memory.

@@ -47,7 +47,10 @@ class Gate:
         most = self._settings.messages_per_minute
         self._sent[f"sender {sender}"] += 1
         self._sent[ADDRESS.get()] += bool(ADDRESS.get())
-        return self._sent[f"sender {sender}"] > most or self._sent[ADDRESS.get()] > most * _PEOPLE_BEHIND_AN_ADDRESS
+        return (
+            self._sent[f"sender {sender}"] > most
+            or self._sent[ADDRESS.get()] > most * _PEOPLE_BEHIND_AN_ADDRESS
+        )
 
     async def handle_message(self, message: UserMessage) -> None:
         """Give the message its turn, or say why it gets none."""

@@ -20,19 +20,33 @@ class Health:
 
     def __init__(self, project: Project) -> None:
         settings = project.settings()
-        self._records, self._shelf, self._days = project.records(), project.shelf(), settings.retention_days
-        self.checks: dict[str, Callable[[], object]] = {"database": lambda: self._records.rows(VERSION.select())}
+        self._records, self._shelf, self._days = (
+            project.records(),
+            project.shelf(),
+            settings.retention_days,
+        )
+        self.checks: dict[str, Callable[[], object]] = {
+            "database": lambda: self._records.rows(VERSION.select())
+        }
         if settings.redis_url:
             self.checks["redis"] = self._shelf.sweep
         if settings.search_url:
             request, path = Connection(settings.search_server), f"{settings.search_index}/_search"
-            options = {"size": 0, "track_total_hits": "false", "allow_partial_search_results": "false"}
+            options = {
+                "size": 0,
+                "track_total_hits": "false",
+                "allow_partial_search_results": "false",
+            }
             self.checks["search"] = lambda: request("GET", path, allow=(404,), **options)  # type: ignore[arg-type]
 
     async def failing(self) -> list[str]:
         """Name what does not answer."""
-        results = await asyncio.gather(*map(asyncio.to_thread, self.checks.values()), return_exceptions=True)
-        return [name for name, r in zip(self.checks, results, strict=True) if isinstance(r, Exception)]
+        results = await asyncio.gather(
+            *map(asyncio.to_thread, self.checks.values()), return_exceptions=True
+        )
+        return [
+            name for name, r in zip(self.checks, results, strict=True) if isinstance(r, Exception)
+        ]
 
     async def keep_tidy(self) -> None:
         """Remove expired photos each minute, and records past the retention period each hour."""

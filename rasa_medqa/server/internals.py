@@ -31,12 +31,16 @@ class QuickRemoteAction(RemoteAction):
     """Rasa checks its own schema anew on every call, and sends the domain with it."""
 
     def _validate_action_result(self, result: dict[str, Any]) -> bool:
-        return self.name() in OWN_ACTIONS or _validator().is_valid(result) or bool(super()._validate_action_result(result))
+        if self.name() in OWN_ACTIONS or _validator().is_valid(result):
+            return True
+        return bool(super()._validate_action_result(result))
 
     def _action_call_format(self, tracker: Any, domain: Any) -> dict[str, Any]:
         if self.name() not in OWN_ACTIONS:
             return dict(super()._action_call_format(tracker, domain))
-        state = tracker.current_state(EventVerbosity.NONE) | {"events": []}
+        state = tracker.current_state(EventVerbosity.NONE) | {
+            "events": [tracker.latest_message.as_dict()]
+        }
         call = {"next_action": self.name(), "sender_id": tracker.sender_id}
         return call | {"tracker": state, "version": RASA_VERSION}
 

@@ -22,6 +22,8 @@ ERRORS = Counter("medqa_errors", "Refusals and failures.", ["kind"])
 _DECISION_OF = {
     "utter_answer": "answer",
     "utter_answer_without_source": "answer",
+    "utter_answer_start": "answer",
+    "utter_answer_start_without_source": "answer",
     "utter_suggest": "suggest",
     "utter_no_answer": "abstain",
     "utter_out_of_scope": "abstain",

@@ -9,9 +9,18 @@ from sanic.request import Request
 from sanic.response import HTTPResponse
 
 _WEB = Path(__file__).with_name("web")
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _POLICY = "default-src 'self'; img-src 'self' blob:; base-uri 'none'"
-_HEADERS = {"Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
+_HEADERS = {
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
 
 
 def add_pages(app: Sanic, language: str) -> None:

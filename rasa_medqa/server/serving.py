@@ -49,7 +49,9 @@ async def _serve(project: Project, host: str, port: int, announce: Callable[[str
 
         settings, health = project.settings(), Health(project)
         if not (is_loopback(host) or settings.rest_token or settings.open_rest):
-            logger.warning("The REST webhook is closed on %s until you set rest_token or open_rest.", host)
+            logger.warning(
+                "The REST webhook is closed on %s until you set rest_token or open_rest.", host
+            )
         app = create_app(project, bot, health, host)
         tidying = asyncio.create_task(health.keep_tidy())
         listener = claim_port(host, port)

@@ -91,7 +91,9 @@ class AtomicLockStore(LockStore):
     def __init__(self, endpoint_config: Any = None) -> None:
         url, seconds = Project().settings().redis_url, REDIS_TIMEOUT_SECONDS
         self._redis = (
-            Redis.from_url(url, socket_timeout=seconds, socket_connect_timeout=seconds) if url else None
+            Redis.from_url(url, socket_timeout=seconds, socket_connect_timeout=seconds)
+            if url
+            else None
         )
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 

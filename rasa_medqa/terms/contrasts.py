@@ -9,6 +9,10 @@ _GROUPS = [
     [re.compile(member) for member in group.split()]
     for group in (
         "高|亢|增多|过多|过速|过快|增强|升 低|减|过少|过缓|过慢|不足|缺乏|降",
+        "hyper|\\bhigh hypo|\\blow",
+        "acute chronic",
+        "micro macro",
+        "brady tachy",
         "急性 慢性",
         "良性 恶性|癌",
         "阴性 阳性",

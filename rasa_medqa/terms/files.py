@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,21 +78,31 @@ def add_terms(source: Path, offered: Iterable[Term], target: Path) -> Added:
             elif not owner and normalise(alias) != normalise(name):
                 aliases.append(alias)
                 added.aliases += 1
-    _check_nothing_is_lost(source)
-    with replacing(target) as draft:
-        write_csv(
-            draft, list(_COLUMNS), ((n, kind, join_items(a)) for n, (kind, a) in rows.items())
-        )
+    _rewrite(source, (Term(name, kind, tuple(a)) for name, (kind, a) in rows.items()), target)
     return added
 
 
-def _check_nothing_is_lost(path: Path) -> None:
+def join_terms(source: Path, names: Sequence[str], target: Path) -> None:
+    """Write the lexicon in `source` to `target`, with these terms merged into the first."""
+    lexicon = read_lexicon(source)
+    first, *others = dict.fromkeys(lexicon.get(name) or Term(name, UNTYPED) for name in names)
+    aliases = [*first.aliases, *(s for term in others for s in (term.name, *term.aliases))]
+    kind = next((term.type for term in (first, *others) if term.type != UNTYPED), UNTYPED)
+    terms = {term.name: term for term in lexicon.terms if term not in others}
+    _rewrite(
+        source, (terms | {first.name: Term(first.name, kind, tuple(aliases))}).values(), target
+    )
+
+
+def _rewrite(path: Path, terms: Iterable[Term], target: Path) -> None:
     first = next(iter(read_table(path, _COLUMNS, ["term"])), None)
     if first and first.other_columns:
         raise MedqaError(
             f"{path} has columns of your own ({', '.join(first.other_columns)}), which rewriting "
             "it would lose. Move them to another file first."
         )
+    with replacing(target) as draft:
+        write_csv(draft, list(_COLUMNS), ((t.name, t.type, join_items(t.aliases)) for t in terms))
 
 
 def read_terms(path: Path, default_type: str = UNTYPED) -> Iterator[Term]:

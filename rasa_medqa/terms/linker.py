@@ -10,12 +10,15 @@ import numpy as np
 
 from rasa_medqa import pretrained
 from rasa_medqa.networks.stored import read_description
+from rasa_medqa.text import chinese
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.normalise import normalise
 from rasa_medqa.text.sounds import by_sound
 
 from .contrasts import contrast
 from .lexicon import Lexicon, Term
 from .similarity import SimilarityIndex
+from .spelling import SpellingMatcher
 
 DEFAULT_THRESHOLD = 0.7
 _LONGEST_MENTION = 40
@@ -41,8 +44,9 @@ def likeness(rows: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
 class Linker:
     """Links mentions to one lexicon."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, language: Language = chinese) -> None:
         self._lexicon = lexicon
+        self._spaced = SpellingMatcher(lexicon, language) if language.SPACE else None
         stored = read_description(pretrained.LINKER, "linker")["weights"]
         self._weights = {name: np.array(values) for name, values in stored.items()}
         self._by_sound = {
@@ -58,6 +62,9 @@ class Linker:
         if term := self._lexicon.get(mention):
             return [Link(term, 1.0)]
         mention = normalise(mention).strip()
+        if self._spaced:
+            whole = (t for *span, t in self._spaced.matches(mention) if span == [0, len(mention)])
+            return [Link(term, _SAME_SOUND_SCORE) for term in whole]
         if not (0 < len(mention) <= _LONGEST_MENTION and self._lexicon.terms):
             return []
         if (spelling := self._by_sound.get(by_sound(mention))) and _is_slip(mention, spelling):

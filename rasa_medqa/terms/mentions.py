@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.negation import denials
 from rasa_medqa.text.sentence import Span
 
@@ -39,10 +40,10 @@ def _gives_way(tagged: Span, matches: Sequence[Span]) -> bool:
 class MentionFinder:
     """Finds, links and negates the entities of a text."""
 
-    def __init__(self, lexicon: Lexicon, threshold: float) -> None:
+    def __init__(self, lexicon: Lexicon, threshold: float, language: Language) -> None:
         self._tokenizer, self._linker, self._threshold = (
-            Tokenizer(lexicon),
-            Linker(lexicon),
+            Tokenizer(lexicon, language),
+            Linker(lexicon, language),
             threshold,
         )
         self._types = {term.type for term in lexicon.terms}
@@ -73,7 +74,7 @@ class MentionFinder:
                 links[same[0] if same else span] = self._linker.link(
                     sentence.text[span.start : span.end]
                 ) or self._linker.link(name)
-        denied = denials(sentence.text, links)
+        denied = denials(sentence.text, links, sentence.language)
         return [Mention(span, links[span], span in denied) for span in sorted(links)]
 
     def _link(self, mention: str, kind: str) -> Link | None:

@@ -7,25 +7,28 @@ from itertools import pairwise
 
 import ahocorasick
 
+from rasa_medqa.text import chinese
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.normalise import normalise
-from rasa_medqa.text.segmenter import part_of_speech, word_edges
 from rasa_medqa.text.sentence import Sentence, Token
 from rasa_medqa.text.sounds import by_sound
 
 from .contrasts import contrast
 from .lexicon import Lexicon, Term
+from .spelling import SpellingMatcher
 
 _SHORTEST_MISSPELLING = 3
 _Match = tuple[int, int, Term]
 
 
 class Tokenizer:
-    """jieba's words, recut around the lexicon's terms and their same-sound misspellings."""
+    """jieba's or spaCy's words, recut around the lexicon's terms and their misspellings."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, language: Language = chinese) -> None:
+        self.lexicon, self.language = lexicon, language
+        self._spaced = SpellingMatcher(lexicon, language) if language.SPACE else None
         self._by_sound = ahocorasick.Automaton()
-        for spelling in lexicon.by_spelling:
+        for spelling in () if self._spaced else lexicon.by_spelling:
             sound = by_sound(spelling)
             self._by_sound.add_word(sound, (*self._by_sound.get(sound, ()), spelling))
         self._by_sound.make_automaton()
@@ -33,9 +36,10 @@ class Tokenizer:
     def __call__(self, text: str) -> Sentence:
         """Tokenise text; white space yields no token."""
         text = normalise(text)
-        edges = set(word_edges(text))
+        edges = set(self.language.word_edges(text))
         terms = {}
-        for start, end, term in _best_cover(list(self._matches(text, edges))):
+        matches = self._spaced.matches(text) if self._spaced else self._matches(text, edges)
+        for start, end, term in _best_cover(list(matches)):
             edges.difference_update(range(start, end))
             edges.update((start, end))
             terms[start] = term
@@ -45,8 +49,8 @@ class Tokenizer:
             if known := terms.get(start):
                 tokens.append(Token(word, start, end, "n", known.name, known.type))
             elif not word.isspace():
-                tokens.append(Token(word, start, end, part_of_speech(word)))
-        return Sentence(text, tuple(tokens))
+                tokens.append(Token(word, start, end, self.language.part_of_speech(word)))
+        return Sentence(text, tuple(tokens), self.language)
 
     def _matches(self, text: str, edges: set[int]) -> Iterator[_Match]:
         if not self.lexicon.terms:

@@ -4,6 +4,41 @@ from __future__ import annotations
 
 import re
 
+from .segmenter import part_of_speech, rarity, word_edges  # noqa: F401
+
+CODE, SPACE, LIST_SEPARATOR = "zh", "", "、"
+# What a network reads at each step, and the runs of characters by which spellings are compared.
+UNIT, SPELLING_GRAMS = re.compile(".", re.DOTALL), (1, 2)
+# In characters. An answer longer than a reply comes a passage at a time.
+LONGEST_MESSAGE, LONGEST_REPLY, TRIAGE_WINDOW = 500, 30_000, 64
+
+
+def is_written_in(text: str) -> bool:
+    """Tell whether any of a text is in this language."""
+    return bool(re.search("[\u3400-\u9fff]", text))
+
+
+def units(text: str) -> list[str]:
+    """Return the parts by which two texts are compared."""
+    return list(text)
+
+
+def search_word(word: str) -> str:
+    """Return a word as it is indexed."""
+    return word
+
+
+def search_grams(words: list[str]) -> list[str]:
+    """Return the characters and their bigrams."""
+    letters = "".join(words)
+    return [*letters, *(letters[i : i + 2] for i in range(len(letters) - 1))]
+
+
+def about(topic: str, text: str) -> str:
+    """Return a follow-up as a question about the topic."""
+    return topic + text
+
+
 NUMBER = r"[\d一二两三四五六七八九十半几]"
 
 # Clauses and questions
@@ -24,7 +59,7 @@ LEAD_IN = re.compile(
 SAME_AGAIN = re.compile(r"(?:那么?|如果是?|要是|换成)*(.{1,12}?)(?:的话)?呢\W*")
 WHAT_TO_DO, CHILD = "怎么办", "孩子"
 OPENERS = ("请问", "想问一下", "医生", "那", "麻烦问下")
-ORDINALS, LAST = ("1一", "2二两", "3三"), "最后"
+ORDINALS, LAST = tuple(map(re.compile, ("[1一]", "[2二两]", "[3三]", "[4四]", "[5五]"))), "最后"
 VAGUE = re.compile(
     r"(?:身体|全身|浑身|人)?(?:有点|很|好|不太)?(?:不?舒服|难受|不适|不得劲|不对劲|生?病了?)"
 )
@@ -35,6 +70,11 @@ DURATION = re.compile(
 LONG_LASTING = re.compile(
     rf"[两二三四五六七八九十几2-9]个?多?(?:周|星期|礼拜)|{NUMBER}个多?月|{NUMBER}年|(?:十.?|\d\d+)天|很久|好久"
 )
+
+# Paging, where a platform allows one reply a message
+
+CONTINUE = ("继续", "更多")
+MORE, STILL_WORKING = "（未完，回复“继续”查看）", "还在处理，请稍后回复“继续”查看。"
 
 # Negation
 
@@ -63,6 +103,7 @@ NOT_A_DENIAL = re.compile(
 )
 # What follows can undo a denial: 不发烧吗, 没咳嗽之前, 没咳出来, 不退烧.
 UNDONE_AFTER = re.compile(r"(?:了|的)?[吗吧]|之?前(?![几两天面])|出来|[得的]?(?:很|太|那么)?厉害")
+AFTER_DENIAL = re.compile(r"[没不无]([^,。?! ]{1,5})")
 RELIEF = re.compile(r"退[烧热]|止[咳泻血痛]|消[肿炎]")
 
 # Who a question is about
@@ -127,6 +168,9 @@ ASPECTS = {
     "duration": re.compile(r"(?:多久|多长时间|几天)(?:才?[能会]|可以)?(?:好|恢复|痊愈|康复|消|退)"),
     "side_effects": re.compile(r"副作用|不良反应"),
 }
+
+# A gap in a red flag stays in its clause, and holds no denial: 胸*痛 must not match 胸口不痛.
+FLAG_EDGE, FLAG_GAP = "", r"[^,。!?;\n不没无]{0,5}"
 
 # Signs that a red-flag phrase may not describe something that is happening now
 

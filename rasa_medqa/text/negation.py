@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from . import chinese
+from .languages import Language
 from .sentence import Span
 
-_REACH = 30
+_REACH = 60
 _DENIABLE = frozenset({"symptom", "disease", "crowd", "physiology", "term"})
 
 
-def denials(text: str, mentions: Iterable[Span]) -> dict[Span, tuple[int, int]]:
+def denials(text: str, mentions: Iterable[Span], language: Language) -> dict[Span, tuple[int, int]]:
     """Map each denied mention in normalised text to the stretch that it fills with its denial."""
     found: dict[Span, tuple[int, int]] = {}
     previous: Span | None = None
     for mention in sorted(mentions):
-        extent = _denial(text, mention)
+        extent = _denial(text, mention, language)
         if not extent and previous in found and previous and previous.end == mention.start:
             # 没有发烧咳嗽 denies both; 不发烧咳嗽 leaves the cough standing.
             opening = found[previous][0]
-            if chinese.DENIED_RUN.match(text[opening : previous.start]):
+            if language.DENIED_RUN.match(text[opening : previous.start]):
                 extent = (opening, mention.end)
         if extent:
             found[mention] = extent
@@ -28,24 +28,26 @@ def denials(text: str, mentions: Iterable[Span]) -> dict[Span, tuple[int, int]]:
     return found
 
 
-def _denial(text: str, mention: Span) -> tuple[int, int] | None:
-    before = chinese.CLAUSE_BREAK.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
-    after = chinese.CLAUSE_BREAK.split(text[mention.end : mention.end + _REACH])[0]
-    if chinese.UNDONE_AFTER.match(after) or chinese.RELIEF.fullmatch(
+def _denial(text: str, mention: Span, language: Language) -> tuple[int, int] | None:
+    before = language.CLAUSE_BREAK.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
+    after = language.CLAUSE_BREAK.split(text[mention.end : mention.end + _REACH])[0]
+    if language.UNDONE_AFTER.match(after) or language.RELIEF.fullmatch(
         text, mention.start, mention.end
     ):
         return None
-    if cue := chinese.DENIED_BEFORE.search(before) or chinese.DENIED_LIST.search(before):
+    if cue := language.DENIED_BEFORE.search(before) or language.DENIED_LIST.search(before):
         start = mention.start - len(cue.group())
-        if chinese.NOT_A_DENIAL.search(text[max(0, start - 2) : start + 2]):
+        if language.NOT_A_DENIAL.search(text[max(0, start - 2) : start + 2]):
             return None
         return start, mention.end
     if mention.type not in _DENIABLE:
         return None
     words = text[mention.start : mention.end]
-    if chinese.DENIED_INSIDE.match(words) and not chinese.NOT_A_DENIAL.search(before[-1:] + words):
+    if language.DENIED_INSIDE.match(words) and not language.NOT_A_DENIAL.search(
+        before[-1:] + words
+    ):
         return mention.start, mention.end
-    if cue := chinese.DENIED_AFTER.match(after):
+    if cue := language.DENIED_AFTER.match(after):
         end = mention.end + cue.end()
         if text[end : end + 1] not in ("?", "吗", "没"):
             return mention.start, end

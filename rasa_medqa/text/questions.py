@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from . import chinese
+from .languages import Language
 from .normalise import normalise
 
 
-def split_questions(text: str) -> tuple[str, list[str]]:
+def split_questions(text: str, language: Language) -> tuple[str, list[str]]:
     """Return a message's description and its questions, in the user's own characters."""
     folded = normalise(text)
     description: list[str] = []
     questions: list[str] = []
     pending = ""
-    for clause in chinese.SENTENCE.finditer(folded):
+    for clause in language.SENTENCE.finditer(folded):
         start = clause.start()
-        for piece in filter(None, chinese.QUESTION_JOINT.split(clause.group())):
+        for piece in filter(None, language.QUESTION_JOINT.split(clause.group())):
             original = text[start : start + len(piece)]
             start += len(piece)
-            if chinese.QUESTION.search(piece):
+            if language.QUESTION.search(piece):
                 questions.append(pending + original)
                 pending = ""
             elif questions:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from .languages import Language
+
 
 @dataclass(frozen=True, slots=True)
 class Token:
@@ -24,15 +26,17 @@ class Sentence:
 
     text: str
     tokens: tuple[Token, ...]
+    language: Language
 
-    @classmethod
-    def joining(cls, tokens: Iterable[Token]) -> Sentence:
+    def rebuilt(self, tokens: Iterable[Token]) -> Sentence:
         """Make a sentence of tokens from anywhere, giving them new offsets."""
-        placed, end = [], 0
+        space, placed = self.language.SPACE, []
+        end = -len(space)
         for token in tokens:
-            start, end = end, end + len(token.text)
+            start = end + len(space)
+            end = start + len(token.text)
             placed.append(Token(token.text, start, end, token.pos, token.term, token.term_type))
-        return cls("".join(token.text for token in placed), tuple(placed))
+        return Sentence(space.join(token.text for token in placed), tuple(placed), self.language)
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from rasa_medqa import pretrained
-from rasa_medqa.text import chinese
+from rasa_medqa.text.languages import LANGUAGES, Language
 from rasa_medqa.text.normalise import normalise
 
 from .model import TriageModel
@@ -16,7 +16,7 @@ from .rules import RedFlag
 
 SELF_HARM = "self_harm"
 LONGEST_SCAN = 10_000
-_WINDOW, _STRIDE, _LONG, _SHORTEST_SENTENCE = 64, 40, 100, 5
+_LONG, _SHORTEST_SENTENCE = 100, 5
 # Chosen on a tenth of the training cases. Missing an emergency costs more than a false alarm.
 _ALARM, _CRISIS_ALARM, _DOUBT = 0.4, 0.2, 0.08
 _ALARM_WITH_RULE = 0.15
@@ -36,41 +36,50 @@ def both_ends(text: str) -> str:
     return text if len(text) <= LONGEST_SCAN else f"{text[: half - 1]}\n{text[-half:]}"
 
 
-def _windows(text: str) -> list[str]:
+def _windows(text: str, width: int) -> list[str]:
     """Cut a message into overlapping parts. In a long one, each sentence is read alone too."""
-    starts = range(0, max(1, len(text) - _WINDOW + _STRIDE), _STRIDE)
-    parts = [text[start : start + _WINDOW] for start in starts]
+    stride = width * 5 // 8
+    parts = [text[at : at + width] for at in range(0, max(1, len(text) - width + stride), stride)]
     if len(text) > _LONG:
-        parts += [s for s in re.split(r"[。!?]", text) if _SHORTEST_SENTENCE <= len(s) <= _WINDOW]
-    return [part for part in dict.fromkeys(parts) if any(map(str.isalnum, part))]
+        parts += [s for s in re.split(r"[。!?]|\. ", text) if _SHORTEST_SENTENCE <= len(s) <= width]
+    return list(dict.fromkeys(parts))
 
 
 class Triage:
-    """A rule that fires in plain context decides alone; elsewhere it makes the model bolder."""
+    """A rule that fires in plain context decides alone; elsewhere it makes the model bolder.
 
-    def __init__(self, flags: Sequence[RedFlag], model: Path = pretrained.TRIAGE) -> None:
+    Every language is watched, whichever the bot speaks. `models` holds their folders by code.
+    """
+
+    def __init__(self, flags: Sequence[RedFlag], models: Mapping[str, Path] | None = None) -> None:
         self._flags = flags
-        self._model = TriageModel(model)
+        folders = {code: pretrained.of("triage", code) for code in LANGUAGES} | dict(models or {})
+        self._models = {
+            LANGUAGES[code]: TriageModel(f, LANGUAGES[code]) for code, f in folders.items()
+        }
 
     def assess(self, text: str) -> Assessment:
         """Assess a message."""
-        text = " ".join(normalise(both_ends(text)).replace("\n", "。").split())
-        windows = _windows(text)
-        if not windows:
-            return Assessment("none")
-        shares = self._model.probabilities(windows)
-        found = [
-            self._judge(window, dict(zip(self._model.labels, row, strict=True)))
-            for window, row in zip(windows, shares, strict=True)
-        ]
+        text = " ".join(normalise(both_ends(text)).replace("\n", "。").replace("’", "'").split())
+        found = [Assessment("none")]
+        for language, model in self._models.items():
+            if windows := list(
+                filter(language.is_written_in, _windows(text, language.TRIAGE_WINDOW))
+            ):
+                found += [
+                    self._judge(window, dict(zip(model.labels, row, strict=True)), language)
+                    for window, row in zip(windows, model.probabilities(windows), strict=True)
+                ]
         return min(
             found, key=lambda one: ("crisis", "emergency", "possible", "none").index(one.level)
         )
 
-    def _judge(self, text: str, shares: dict[str, float]) -> Assessment:
-        fired = {flag.level: flag.kind for flag in reversed(self._flags) if flag.fires(text)}
+    def _judge(self, text: str, shares: dict[str, float], language: Language) -> Assessment:
+        fired = {
+            flag.level: flag.kind for flag in reversed(self._flags) if flag.fires(text, language)
+        }
         risk = 1 - shares["none"]
-        plain = not chinese.NOT_NOW.search(text)
+        plain = not language.NOT_NOW.search(text)
         trusted = fired if plain or risk >= _ALARM_WITH_RULE else {}
         self_harm = shares["crisis"] > shares["emergency"]
         if "crisis" in trusted or shares["crisis"] >= 0.5 or (self_harm and risk >= _CRISIS_ALARM):

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from rasa_medqa.files.tables import read_table
+from rasa_medqa.text.languages import Language
 from rasa_medqa.text.negation import denials
 from rasa_medqa.text.normalise import normalise
 from rasa_medqa.text.sentence import Span
@@ -22,23 +23,24 @@ _COLUMNS = {
 }
 _LEVELS = {"emergency": "emergency", "crisis": "crisis", "possible": "possible"}
 _LEVELS |= {"急症": "emergency", "自伤": "crisis", "可能": "possible"}
-# A gap stays in its clause, and holds no denial: 胸*痛 must not match 胸口不痛.
-_GAP = r"[^,。!?;\n不没无]{0,5}"
 _MOST_GAPS = 3
 
 
 @cache
-def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
+def _pattern(phrases: tuple[str, ...], language: Language) -> re.Pattern[str]:
     parts = (
-        [re.escape(part) for part in normalise(phrase).split("*") if part] for phrase in phrases
+        [re.escape(part.strip()) for part in normalise(phrase).split("*") if part.strip()]
+        for phrase in phrases
     )
-    return re.compile("|".join(map(_GAP.join, parts)))
+    return re.compile(
+        f"{language.FLAG_EDGE}(?:{'|'.join(map(language.FLAG_GAP.join, parts))}){language.FLAG_EDGE}"
+    )
 
 
-def _asserted(phrases: tuple[str, ...], text: str) -> bool:
+def _asserted(phrases: tuple[str, ...], text: str, language: Language) -> bool:
     # As an untyped mention, so that 不想活 and 喘不上气 do not deny themselves.
-    spans = (Span(*found.span(), "") for found in _pattern(phrases).finditer(text))
-    return any(not denials(text, [span]) for span in spans)
+    spans = (Span(*found.span(), "") for found in _pattern(phrases, language).finditer(text))
+    return any(not denials(text, [span], language) for span in spans)
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,12 @@ class RedFlag:
     company: tuple[str, ...] = ()
     exceptions: tuple[str, ...] = ()
 
-    def fires(self, text: str) -> bool:
+    def fires(self, text: str, language: Language) -> bool:
         """Tell whether normalised text states this red flag without denying it."""
         return (
-            _asserted(self.phrases, text)
-            and (not self.company or _asserted(self.company, text))
-            and not (self.exceptions and _pattern(self.exceptions).search(text))
+            _asserted(self.phrases, text, language)
+            and (not self.company or _asserted(self.company, text, language))
+            and not (self.exceptions and _pattern(self.exceptions, language).search(text))
         )
 
 

@@ -42,7 +42,11 @@ def draw_attention(image: Image.Image, caption: Caption, target: Path) -> None:
     for number, (word, weights) in enumerate(zip(caption.words, caption.attention, strict=True)):
         left, top = number % _COLUMNS * SIDE, number // _COLUMNS * (SIDE + _LABEL)
         light = Image.fromarray((40 + 215 * _heat(weights)).astype(np.uint8)).resize(picture.size)
-        sheet.paste(Image.composite(picture, Image.new("RGB", picture.size), light), (left, top + _LABEL))
+        sheet.paste(
+            Image.composite(picture, Image.new("RGB", picture.size), light), (left, top + _LABEL)
+        )
         label = f"{number + 1}  {word if font or word.isascii() else ''}"
-        ImageDraw.Draw(sheet).text((left + 6, top + 2), label, "black", font or ImageFont.load_default(18))
+        ImageDraw.Draw(sheet).text(
+            (left + 6, top + 2), label, "black", font or ImageFont.load_default(18)
+        )
     sheet.save(target)

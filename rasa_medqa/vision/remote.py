@@ -48,6 +48,13 @@ class VisionServer:
             with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
                 said = json.load(response)["choices"][0]["message"]["content"]
             return " ".join(said.split())[:_LONGEST_CAPTION]
-        except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError) as error:
+        except (
+            OSError,
+            HTTPException,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+        ) as error:
             cause = getattr(error, "code", None) or type(error).__name__
             raise CaptionsUnavailableError(f"The vision server failed ({cause}).") from None

@@ -57,7 +57,9 @@ class _Epoch:
             drawn = [
                 self.captions[i][n]
                 for i in batch
-                for n in np.resize(self.generator.permutation(len(self.captions[i])), _CAPTIONS_EACH)
+                for n in np.resize(
+                    self.generator.permutation(len(self.captions[i])), _CAPTIONS_EACH
+                )
             ]
             yield np.asarray(self.regions[batch]), pad(drawn)
 

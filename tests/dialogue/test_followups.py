@@ -2,6 +2,7 @@ import pytest
 
 from rasa_medqa.dialogue.complaints import complaint_question, has_lasted, known_details
 from rasa_medqa.dialogue.followups import Context, Conversation
+from rasa_medqa.text import chinese
 
 
 @pytest.mark.parametrize(
@@ -51,9 +52,9 @@ def test_a_disease_outside_the_lexicon_replaces_the_topic(answerer):
     ],
 )
 def test_reads_a_complaint(text, conditions, details):
-    assert known_details(text, conditions) == details
+    assert known_details(text, conditions, chinese) == details
 
 
 def test_makes_a_question_of_a_complaint():
-    assert complaint_question("咳嗽。", "我女儿") == "孩子咳嗽怎么办"
-    assert (has_lasted("三个星期"), has_lasted("2天")) == (True, False)
+    assert complaint_question("咳嗽。", "我女儿", chinese) == "孩子咳嗽怎么办"
+    assert (has_lasted("三个星期", chinese), has_lasted("2天", chinese)) == (True, False)

@@ -12,8 +12,10 @@ def as_elasticsearch(url, before=lambda request: None, tls=None):
     def forward(request):
         kind = "x-ndjson" if "ndjson" in request.headers.get("Content-Type", "") else "json"
         headers = {"Content-Type": f"application/{kind}"}
-        onward = urllib.request.Request(url + request.target, request.body or None, headers, method=request.method)
         if not (answer := before(request)):
+            onward = urllib.request.Request(
+                url + request.target, request.body or None, headers, method=request.method
+            )
             try:
                 with urllib.request.urlopen(onward) as response:
                     answer = response.status, response.read()

@@ -1,6 +1,7 @@
 """What only the store on a search server has to get right."""
 
 import json
+import re
 import ssl
 import threading
 import uuid
@@ -36,7 +37,9 @@ def test_readers_see_the_old_entries_until_a_large_import_is_whole(opensearch, c
 
     def watch(request):
         if request.path.endswith("_bulk"):
-            Connection(SearchServer(urls=(opensearch.url,), product="opensearch"))("POST", "_refresh")
+            Connection(SearchServer(urls=(opensearch.url,), product="opensearch"))(
+                "POST", "_refresh"
+            )
             counts.add(reader.count())
 
     with as_elasticsearch(opensearch.url, watch) as proxy:
@@ -48,7 +51,9 @@ def test_readers_see_the_old_entries_until_a_large_import_is_whole(opensearch, c
 @pytest.mark.parametrize("count", [2, 600])
 def test_one_refused_item_fails_the_whole_import(opensearch, connect, count):
     def spoil(request):
-        request.body = request.body.replace(b'"order":1,', b'"order":"x",')
+        request.body = re.sub(
+            rb'"order": ?[01](,[^\n]*"id": ?"0")', rb'"order":"x"\1', request.body
+        )
 
     with as_elasticsearch(opensearch.url, spoil) as proxy:
         store = connect(proxy.url)
@@ -90,7 +95,10 @@ def test_tls_and_a_password(opensearch, connect, product, tmp_path):
 @pytest.mark.parametrize("product", ["elasticsearch", "opensearch"])
 def test_a_node_that_hangs_is_passed_over(opensearch, connect, product):
     done = threading.Event()
-    with StandIn(lambda _: (done.wait() and 503, b"")) as hung, as_elasticsearch(opensearch.url) as proxy:
+    with (
+        StandIn(lambda _: (done.wait() and 503, b"")) as hung,
+        as_elasticsearch(opensearch.url) as proxy,
+    ):
         connect(proxy.url).merge([FEVER], "file")
         store = connect(hung.url, proxy.url, product=product, timeout=2)
         assert [found(store, "发烧") for _ in range(3)] == [["fever"]] * 3
@@ -100,9 +108,14 @@ def test_a_node_that_hangs_is_passed_over(opensearch, connect, product):
 
 
 def test_a_knowledge_base_moves_there_and_back(opensearch, empty_project):
-    rows = [{"id": "a", "question": "头疼", "answer": "休息"}, {"id": "b", "question": "咳嗽", "answer": "喝水"}]
+    rows = [
+        {"id": "a", "question": "头疼", "answer": "休息"},
+        {"id": "b", "question": "咳嗽", "answer": "喝水"},
+    ]
     medqa(empty_project, "kb", "import", write_jsonl(empty_project / "a.jsonl", rows))
-    configure(empty_project, search_url=opensearch.url, search_product="opensearch", search_index="moved")
+    configure(
+        empty_project, search_url=opensearch.url, search_product="opensearch", search_index="moved"
+    )
     assert records(empty_project, "kb", "move", "server") == [{"entries": 2}]
     medqa(empty_project, "kb", "remove", "a")
     assert "would be lost" in medqa(empty_project, "kb", "move", "embedded", status=1).stderr

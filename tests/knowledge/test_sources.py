@@ -13,7 +13,9 @@ from .test_files import read
 
 PAIRS = [("头疼怎么办？", "先休息。"), ("能喝酒吗？", "不能。")]
 ROWS = [{"Title": q, "答案": a} for q, a in PAIRS]
-QUESTIONS = [{"@type": "Question", "name": q, "acceptedAnswer": {"text": f"<p>{a}</p>"}} for q, a in PAIRS]
+QUESTIONS = [
+    {"@type": "Question", "name": q, "acceptedAnswer": {"text": f"<p>{a}</p>"}} for q, a in PAIRS
+]
 PAGE = f'<script type="application/ld+json">{json.dumps({"@graph": [{"mainEntity": QUESTIONS}]})}</script>'
 FORMS = {
     "list.json": json.dumps(ROWS, indent=1),
@@ -23,14 +25,17 @@ FORMS = {
     "semicolons.csv": "答案（必填）;标准问\n" + "\n".join(f"{a};{q}" for q, a in PAIRS),
     "headings.md": "# 问答\n简介\n## 常见\n" + "".join(f"### **{q}**\n\n{a}\n" for q, a in PAIRS),
     "linked-data.html": PAGE,
-    "microdata.html": '<meta charset="utf-8">' + "".join(
+    "microdata.html": '<meta charset="utf-8">'
+    + "".join(
         f'<div itemscope itemtype="https://schema.org/Question"><h2 itemprop="name">{q}</h2>'
         f'<div itemprop="acceptedAnswer" itemscope><div itemprop="text"><b>{a}</b></div></div></div>'
         for q, a in PAIRS
     ),
     "rasa.yml": json.dumps(
         {
-            "nlu": [{"intent": f"faq/{n}", "examples": f"- {q}\n"} for n, (q, _) in enumerate(PAIRS)],
+            "nlu": [
+                {"intent": f"faq/{n}", "examples": f"- {q}\n"} for n, (q, _) in enumerate(PAIRS)
+            ],
             "responses": {f"utter_faq/{n}": [{"text": a}] for n, (_, a) in enumerate(PAIRS)},
         }
     ),
@@ -46,7 +51,9 @@ def test_every_form_gives_the_same_entries(tmp_path, name):
 
 def test_reads_big5_named_columns_and_numbered_wordings(tmp_path):
     path = tmp_path / "a.csv"
-    path.write_bytes("問題,詢問內容,說明,相似問1,相似問2\n甲,頭痛怎麼辦,多休息,頭很痛,頭疼\n".encode("big5"))
+    path.write_bytes(
+        "問題,詢問內容,說明,相似問1,相似問2\n甲,頭痛怎麼辦,多休息,頭很痛,頭疼\n".encode("big5")
+    )
     [entry] = EntryFile(path, headers={"question": "詢問內容", "answer": "說明"})
     assert (entry.wordings, entry.answer) == (("頭痛怎麼辦", "頭很痛", "頭疼"), "多休息")
 
@@ -92,5 +99,8 @@ def test_links_are_fetched_politely(tmp_path, monkeypatch):
         file = EntryFile(tmp_path / "links.txt")
         assert [(e.question, e.source) for e in file] == [(q, links[0]) for q, _ in PAIRS]
     assert not any("secret" in request.path for request in server.requests)
-    assert [word in why for word, why in zip(("robots", "robots", "markup", "404"), file.rejected, strict=True)] == [True] * 4
+    assert [
+        word in why
+        for word, why in zip(("robots", "robots", "markup", "404"), file.rejected, strict=True)
+    ] == [True] * 4
     assert min(pauses[1:]) > 1

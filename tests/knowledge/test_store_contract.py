@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
+from rasa_medqa.knowledge.connection import SearchServer
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.local import LocalStore
-from rasa_medqa.knowledge.connection import SearchServer
 from rasa_medqa.knowledge.search import SearchStore
 
 from .servers import as_elasticsearch
@@ -111,7 +111,9 @@ def test_a_failed_merge_leaves_nothing(store):
 
 
 def test_a_dry_run_reports_and_changes_nothing(store):
-    report = store.merge([replace(GUT, answer="休息。"), *many(1)], "file", complete=True, dry_run=True)
+    report = store.merge(
+        [replace(GUT, answer="休息。"), *many(1)], "file", complete=True, dry_run=True
+    )
     assert (report.added, report.changed, report.removed) == (1, 1, 1)
     assert list(store.entries()) == [FEVER, GUT]
 
@@ -122,4 +124,8 @@ def test_records_carry_removals_to_another_store(store):
     store.merge(many(3), "import")
     store.load(records)
     store.merge([FEVER, GUT], "file")
-    assert (list(store.entries()), found(store, "腹泻"), found(store, "问题")) == ([GUT], ["gut"], [])
+    assert (list(store.entries()), found(store, "腹泻"), found(store, "问题")) == (
+        [GUT],
+        ["gut"],
+        [],
+    )

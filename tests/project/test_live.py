@@ -37,7 +37,7 @@ def test_only_answers_need_no_training(empty_project, name, retrains):
     ("text", "cause"),
     [
         ("medqa: {device: gpu}", "auto, cpu, cuda"),
-        ("medqa: {devise: cpu}", "takes only"),
+        ("medqa: {devise: cpu}", "no setting devise"),
         ("medqa: {alert_webhook: 'ftp://a'}", "http"),
         ("a: [", "line"),
     ],

@@ -7,7 +7,11 @@ from rasa_medqa.project.shelf import LocalShelf, RedisShelf
 
 @pytest.fixture(params=["local", "redis"])
 def shelf(request, tmp_path):
-    return LocalShelf(tmp_path) if request.param == "local" else RedisShelf(request.getfixturevalue("redis").url)
+    return (
+        LocalShelf(tmp_path)
+        if request.param == "local"
+        else RedisShelf(request.getfixturevalue("redis").url)
+    )
 
 
 def test_a_value_is_one_senders_until_it_expires_or_they_are_forgotten(shelf):
@@ -17,4 +21,8 @@ def test_a_value_is_one_senders_until_it_expires_or_they_are_forgotten(shelf):
     assert [shelf.get(sender, "x") for sender in ("a*", "ab", "a")] == [b"1", b"3", None]
     assert shelf.forget("a*") == 1
     time.sleep(1.1)
-    assert [shelf.get("a*", "x"), shelf.get("ab", "x"), shelf.get("ab", "brief")] == [None, b"3", None]
+    assert [shelf.get("a*", "x"), shelf.get("ab", "x"), shelf.get("ab", "brief")] == [
+        None,
+        b"3",
+        None,
+    ]

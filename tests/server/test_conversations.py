@@ -64,7 +64,11 @@ def test_an_unhelpful_answer_offers_others_and_all_is_recorded(patient, project)
     second = list(patient.buttons)[1]
     assert patient.say("第二个").startswith(f"【{second}】")
     assert "很高兴" in patient.press("有帮助")
-    stored = Project(project).records().rows(FEEDBACK.select().where(FEEDBACK.c.sender == patient.sender))
+    stored = (
+        Project(project)
+        .records()
+        .rows(FEEDBACK.select().where(FEEDBACK.c.sender == patient.sender))
+    )
     rows = [(row.question, row.verdict) for row in stored]
     assert rows == [("宝宝发烧怎么办", verdict) for verdict in ("unhelpful", "chosen", "helpful")]
 
@@ -112,7 +116,9 @@ def test_the_form_can_be_left(patient, message, reply):
 def test_help_is_named_and_the_staff_is_alerted(patient, alerts, message, event, numbers):
     reply = patient.say(message)
     assert all(number in reply for number in numbers)
-    [alert] = eventually(lambda: [r.json for r in alerts.requests if r.json["sender"] == patient.sender])
+    [alert] = eventually(
+        lambda: [r.json for r in alerts.requests if r.json["sender"] == patient.sender]
+    )
     assert (alert["event"], alert["text"]) == (event, message)
 
 

@@ -1,34 +1,33 @@
 import shutil
 import signal
-import urllib.error
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import psutil
-import pytest
+import requests
 
 from rasa_medqa import pretrained
 from rasa_medqa.files.atomic import read_versioned, write_versioned
 
-from ..harness import medqa, records, serving
+from ..harness import copy_of, eventually, medqa, records, serving
 
 
-def test_without_its_action_server_the_bot_apologises_and_triages(project):
+def test_without_its_action_server_the_bot_apologises_triages_and_recovers(project):
     [model] = (project / ".medqa/models").glob("*.tar.gz")
     trained = model.stat().st_mtime_ns
     with serving(project) as server:
         assert model.stat().st_mtime_ns == trained
-        assert urllib.request.urlopen(server.url + "readyz").status == 200
+        assert requests.get(server.url + "readyz").ok
         [actions] = psutil.Process(server.process.pid).children()
         assert {connection.laddr.ip for connection in actions.net_connections()} == {"127.0.0.1"}
         actions.kill()
+        eventually(lambda: requests.get(server.url + "readyz").status_code == 503)
         patient = server.patient()
         assert "暂时查不了" in patient.say("宝宝发烧怎么办")
         assert "急症" in patient.say("孩子噎住了脸都紫了")
-        with pytest.raises(urllib.error.HTTPError, match="503"):
-            urllib.request.urlopen(server.url + "readyz")
-        assert urllib.request.urlopen(server.url + "healthz").status == 200
+        assert requests.get(server.url + "healthz").ok
+        eventually(lambda: requests.get(server.url + "readyz").ok)
+        assert "来源" in patient.say("宝宝发烧怎么办")
 
 
 def test_ctrl_c_stops_every_process(project):
@@ -41,9 +40,7 @@ def test_ctrl_c_stops_every_process(project):
 
 
 def test_a_damaged_model_fails_at_the_start(project, tmp_path):
-    copy = shutil.copytree(
-        project, tmp_path / "copy", ignore=shutil.ignore_patterns("cache", "*.sqlite*")
-    )
+    copy = copy_of(project, tmp_path)
     [model] = (copy / ".medqa/models").glob("*.tar.gz")
     model.write_bytes(model.read_bytes()[:100_000])
     assert "is damaged" in medqa(copy, "serve", "--port", "0", status=1).stderr

@@ -1,5 +1,6 @@
 import pytest
 
+from rasa_medqa.text import chinese
 from rasa_medqa.text.questions import split_questions
 
 
@@ -12,4 +13,4 @@ from rasa_medqa.text.questions import split_questions
     ],
 )
 def test_splits(text, description, questions):
-    assert split_questions(text) == (description, questions)
+    assert split_questions(text, chinese) == (description, questions)

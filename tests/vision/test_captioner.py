@@ -32,7 +32,9 @@ def test_the_pair_unit_is_the_tree_lstm_cell():
 def test_a_decoder_learns_a_few_pictures_and_shows_where_it_looked(tmp_path):
     texts = ["a dog runs on grass", "two boys swim in water", "一只猫在睡觉"]
     rows = [Captioned(Path(str(n)), (text,)) for n, text in enumerate(texts)]
-    regions = (np.random.default_rng(0).random((3, 1, 2048)) > 0.8) * np.ones((3, 49, 1), np.float16)
+    regions = (np.random.default_rng(0).random((3, 1, 2048)) > 0.8) * np.ones(
+        (3, 49, 1), np.float16
+    )
     train_captioner(rows, regions, tmp_path, CaptionerOptions(epochs=60))
     captioner = Captioner(tmp_path)
     report = evaluate_captioner(captioner, rows, regions)

@@ -17,7 +17,14 @@ def is_red_then_blue(image):
 
 @pytest.mark.parametrize(
     ("kind", "mode"),
-    [("JPEG", "CMYK"), ("PNG", "RGBA"), ("GIF", "P"), ("WEBP", "RGB"), ("HEIF", "RGB"), ("BMP", "RGB")],
+    [
+        ("JPEG", "CMYK"),
+        ("PNG", "RGBA"),
+        ("GIF", "P"),
+        ("WEBP", "RGB"),
+        ("HEIF", "RGB"),
+        ("BMP", "RGB"),
+    ],
 )
 def test_every_format_gives_the_same_picture(kind, mode):
     assert is_red_then_blue(decode(saved(two_colours().convert(mode), kind)))
@@ -54,7 +61,11 @@ def test_a_bad_file_names_its_fault(content, fault):
     assert raised.value.fault == fault
 
 
-@given(st.sampled_from(["JPEG", "PNG", "GIF", "WEBP"]), st.integers(0, 150), st.binary(min_size=1, max_size=4))
+@given(
+    st.sampled_from(["JPEG", "PNG", "GIF", "WEBP"]),
+    st.integers(0, 150),
+    st.binary(min_size=1, max_size=4),
+)
 def test_damage_gives_a_picture_or_a_named_fault(kind, at, junk):
     content = saved(two_colours(), kind)
     try:

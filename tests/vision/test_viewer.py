@@ -15,15 +15,24 @@ from rasa_medqa.vision.viewer import Viewer
 from ..harness import StandIn, medqa
 from ..pictures import printed, saved, two_colours
 
-REPORT = "Liver function test report", "ALT 58.9 U/L high", "AST 41 U/L high", "Checked by the laboratory"
+REPORT = (
+    "Liver function test report",
+    "ALT 58.9 U/L high",
+    "AST 41 U/L high",
+    "Checked by the laboratory",
+)
 
 
 def test_a_document_and_a_strange_picture_get_no_caption(resnet):
-    viewer = Viewer(pretrained.captioner("zh"))
+    viewer = Viewer(pretrained.of("captioner", "zh"))
     document = viewer.look(printed(*REPORT))
     assert (document.kind, document.caption, "ALT" in document.text) == ("document", "", True)
-    skin = Image.fromarray(np.random.default_rng(0).normal((215, 165, 140), 6, (300, 300, 3)).astype(np.uint8))
-    assert {viewer.look(p).kind for p in (skin, two_colours(), Image.new("RGB", (1, 1)))} == {"unfamiliar"}
+    skin = Image.fromarray(
+        np.random.default_rng(0).normal((215, 165, 140), 6, (300, 300, 3)).astype(np.uint8)
+    )
+    assert {viewer.look(p).kind for p in (skin, two_colours(), Image.new("RGB", (1, 1)))} == {
+        "unfamiliar"
+    }
 
 
 def test_a_box_is_about_its_medicine_and_not_what_it_treats(answerer):
@@ -43,14 +52,23 @@ def test_without_the_download_the_print_is_still_read(tmp_path, monkeypatch):
     assert json.loads(done.stdout)["text"] == "Ibuprofen"
 
 
-@pytest.mark.parametrize(("status", "sight"), [(200, ("scene", "两个 色块")), (500, ("unavailable", ""))])
+@pytest.mark.parametrize(
+    ("status", "sight"), [(200, ("scene", "两个 色块")), (500, ("unavailable", ""))]
+)
 def test_the_operators_vision_server_takes_its_place(status, sight):
-    with StandIn(lambda request: (status, {"choices": [{"message": {"content": "两个\n色块"}}]})) as server:
+    with StandIn(
+        lambda request: (status, {"choices": [{"message": {"content": "两个\n色块"}}]})
+    ) as server:
         seen = Viewer(VisionServer(server.url + "/v1", "vlm", "key", "zh")).look(two_colours())
     assert (seen.kind, seen.caption) == sight
     [request] = server.requests
-    assert (request.path, request.headers["Authorization"]) == ("/v1/chat/completions", "Bearer key")
-    assert request.json["messages"][0]["content"][1]["image_url"]["url"].startswith("data:image/jpeg")
+    assert (request.path, request.headers["Authorization"]) == (
+        "/v1/chat/completions",
+        "Bearer key",
+    )
+    assert request.json["messages"][0]["content"][1]["image_url"]["url"].startswith(
+        "data:image/jpeg"
+    )
 
 
 def test_the_queue_leaves_the_loop_free_and_refuses_past_its_size():

@@ -1,14 +1,37 @@
 "use strict";
 
 const WORDS = {
-  waiting: "正在查找…",
-  offline: "没有连上服务，请检查网络后重试。紧急情况请直接拨打急救电话。",
-  photo: "照片",
-  tooLarge: "这张图片太大了，请发 20 MB 以内的图片。",
-  retry: "重试",
-};
-const ANSWER = /^【([^]*?)】\n([^]*)\n(来源：[^]*)$/;
-const LINK = /(https?:\/\/[^\s，。；）]+|(?<=(?:拨打|热线) ?)\d[\d-]{2,})/;
+  zh: {
+    title: "健康问答",
+    notice: "这是自动提供的健康信息，不是诊断，不能代替医生。紧急情况请拨打急救电话。",
+    log: "对话",
+    attach: "发照片",
+    text: "你的问题",
+    placeholder: "说说你的健康问题",
+    send: "发送",
+    waiting: "正在查找…",
+    offline: "没有连上服务，请检查网络后重试。紧急情况请直接拨打急救电话。",
+    photo: "照片",
+    tooLarge: "这张图片太大了，请发 20 MB 以内的图片。",
+    retry: "重试",
+  },
+  en: {
+    title: "Health questions",
+    notice: "This is automated information, not a diagnosis, and no substitute for a doctor. In an emergency, call your emergency number.",
+    log: "Conversation",
+    attach: "Send a photo",
+    text: "Your question",
+    placeholder: "Ask a health question",
+    send: "Send",
+    waiting: "Looking…",
+    offline: "Could not reach the service. Check your connection and try again. In an emergency, call your emergency number.",
+    photo: "photo",
+    tooLarge: "That picture is too large. Please send one under 20 MB.",
+    retry: "Try again",
+  },
+}[document.documentElement.lang];
+const ANSWER = /^[【“]([^]*?)[】”]\n([^]*)\n((?:来源：|Source: )[^]*)$/;
+const LINK = /(https?:\/\/[^\s，。；）]+|(?<=(?:拨打|热线|[Cc]all|or text) ?)\d[\d-]{2,})/;
 const TIMEOUT_MS = 90000;
 const MOST_BYTES = 20 << 20;
 
@@ -132,4 +155,8 @@ input.addEventListener("keydown", (event) => {
   }
 });
 
+document.title = WORDS.title;
+input.placeholder = WORDS.placeholder;
+for (const id of ["title", "notice", "send"]) document.getElementById(id).textContent = WORDS[id];
+for (const id of ["log", "attach", "text"]) document.getElementById(id).setAttribute("aria-label", WORDS[id]);
 send("/greet");

@@ -1,0 +1,269 @@
+"""What the channels of chat apps share: receipts, photos, numbered buttons and access tokens."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import json
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+from rasa.core.channels.channel import InputChannel, OutputChannel, UserMessage
+from rasa.shared.exceptions import InvalidConfigException
+from sanic import Blueprint
+from sanic.exceptions import Forbidden, InvalidUsage, PayloadTooLarge
+from sanic.request import Request
+from sanic.response import HTTPResponse
+
+from rasa_medqa.errors import UnavailableError
+from rasa_medqa.project.downloads import PlatformError, fetch
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.photos import IMAGE_FAULT
+from rasa_medqa.text.normalise import normalise
+from rasa_medqa.text.pages import paginate
+
+from .photos import IMAGE, Handler, store_photo
+from .rest import readable
+
+DAY, HOUR = 86400, 3600
+_FRESH_SECONDS, _LARGEST_EVENT = 300, 1 << 18
+_URGENT = re.compile("utter_(?:possible_)?(?:emergency|crisis)")
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A user's message. A sticker or the like has neither text nor photo."""
+
+    user: str
+    id: str
+    text: str = ""
+    photo: Callable[[], Awaitable[bytes]] | None = None
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """One reply of the bot's; an urgent one comes from triage."""
+
+    text: str
+    buttons: list[dict[str, str]]
+    is_urgent: bool
+
+
+class _Collector(OutputChannel):
+    def __init__(self, name: str) -> None:
+        self.name = lambda: name
+        self.replies: list[Outgoing] = []
+
+    async def send_response(self, recipient_id: str, message: dict[str, Any]) -> None:
+        text = "\n".join(str(message[part]) for part in ("text", "image") if message.get(part))
+        buttons = message.get("buttons") or message.get("quick_replies") or []
+        if text or buttons:
+            urgent = bool(_URGENT.fullmatch(message.get("utter_action") or ""))
+            self.replies.append(Outgoing(text, buttons, urgent))
+
+
+def check_secret(given: object, expected: str) -> None:
+    """Refuse a wrong signature or token, comparing in constant time."""
+    if not hmac.compare_digest(str(given or "").encode("utf-8", "replace"), expected.encode()):
+        raise Forbidden("Wrong signature.")
+
+
+def check_fresh(timestamp: str) -> None:
+    """Refuse a request that was signed more than five minutes from now."""
+    if (
+        not re.fullmatch(r"\d{1,12}", timestamp)
+        or abs(time.time() - int(timestamp)) > _FRESH_SECONDS
+    ):
+        raise Forbidden("Stale timestamp.")
+
+
+class AppChannel(InputChannel):
+    """Subclasses check and read the platform's requests, and send its messages."""
+
+    REQUIRED: ClassVar[tuple[str, ...]]
+    OPTIONAL: ClassVar[dict[str, str]]
+    # The codes with which the platform says that an access token has run out.
+    EXPIRED: ClassVar[tuple[int, ...]] = ()
+    LONGEST_BYTES: ClassVar[int]
+
+    @classmethod
+    def from_credentials(cls, credentials: dict[str, Any] | None) -> AppChannel:
+        """Make the channel from its block of credentials.yml."""
+        given = {name: str(value) for name, value in (credentials or {}).items() if value}
+        if any(name not in given for name in cls.REQUIRED) or set(given) - {
+            *cls.REQUIRED,
+            *cls.OPTIONAL,
+        }:
+            raise InvalidConfigException(
+                f"{cls.__name__} needs {', '.join(cls.REQUIRED)}, and also takes only {', '.join(cls.OPTIONAL)}."
+            )
+        return cls(cls.OPTIONAL | given)
+
+    def __init__(self, options: dict[str, str]) -> None:
+        self.options, self._shelf = options, Project().shelf()
+        self.tasks: set[asyncio.Task[Any]] = set()
+
+    def blueprint(self, on_new_message: Handler) -> Blueprint:
+        """Return the route `/webhook`."""
+        routes, self._handle = Blueprint(f"medqa_{self.name()}"), on_new_message
+
+        @routes.route("/webhook", methods=["GET", "POST"])
+        async def webhook(request: Request) -> HTTPResponse:
+            if len(request.body) > _LARGEST_EVENT:
+                raise PayloadTooLarge("Too large for an event.")
+            try:
+                return await self.receive(request)
+            except (
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+                SyntaxError,
+                RecursionError,
+            ):
+                raise InvalidUsage("Not an event of this platform.") from None
+
+        return routes
+
+    async def receive(self, request: Request) -> HTTPResponse:
+        """Answer the platform's request."""
+        raise NotImplementedError
+
+    async def send(self, user: str, text: str) -> None:
+        """Send one message that fits the platform's limit."""
+        raise NotImplementedError
+
+    async def new_token(self) -> tuple[str, int]:
+        """Return a new access token and its lifetime in seconds."""
+        raise NotImplementedError
+
+    async def keep(
+        self, user: str, name: str, value: object, seconds: int, *, new: bool = False
+    ) -> bool:
+        """Put a value on the shared shelf. While that is down, every message counts as new."""
+        try:
+            stored = f"{self.name()}:{user}", name, json.dumps(value).encode(), seconds
+            return await asyncio.to_thread(self._shelf.put, *stored, new=new)
+        except UnavailableError as error:
+            logger.warning("%s", error)
+            return True
+
+    async def kept(self, user: str, name: str) -> Any:
+        """Return a value from the shelf, or None."""
+        try:
+            return json.loads(
+                await asyncio.to_thread(self._shelf.get, f"{self.name()}:{user}", name) or "null"
+            )
+        except UnavailableError:
+            return None
+
+    async def is_new(self, message: Incoming) -> bool:
+        """Tell whether no worker has seen this message."""
+        return await self.keep(message.user, f"seen:{message.id}", 1, DAY, new=True)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Go on working after the platform has its response."""
+
+        def finished(task: asyncio.Task[Any]) -> None:
+            self.tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                cause = error if isinstance(error, PlatformError) else type(error).__name__
+                logger.error("%s: %s", self.name(), cause)
+
+        self.tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(finished)
+        return task
+
+    async def converse(self, message: Incoming) -> list[Outgoing]:
+        """Give a message to the bot, reading a bare number as that button, and return its replies."""
+        text, metadata = readable(message.text), dict[str, object]()
+        if number := re.fullmatch(r"\s*(\d{1,2})[.。、]?\s*", normalise(text)):
+            text = (await self.kept(message.user, "menu") or {}).get(number[1], text)
+        if message.photo:
+            try:
+                metadata[IMAGE] = await message.photo()
+            except PlatformError as error:
+                logger.error("%s: %s", self.name(), error)
+                metadata[IMAGE_FAULT] = "missing"
+        output, sender = _Collector(self.name()), f"{self.name()}:{message.user}"
+        turn = UserMessage(text, output, sender, input_channel=self.name(), metadata=metadata)
+        await self._handle(await store_photo(turn))
+        return output.replies
+
+    async def numbered(self, user: str, replies: list[Outgoing]) -> list[str]:
+        """Return the replies with their buttons as one numbered list, and remember it."""
+        menu: dict[str, str] = {}
+        texts = []
+        for reply in replies:
+            lines = [reply.text]
+            for button in reply.buttons:
+                menu[str(len(menu) + 1)] = button.get("payload") or button["title"]
+                lines.append(f"{len(menu)}. {button['title']}")
+            # These apps read <a> and <at> in plain text as markup.
+            texts.append(re.sub("<(?=/?[a-zA-Z])", "<\u2060", "\n".join(lines)))
+        await self.keep(user, "menu", menu, HOUR)
+        return texts
+
+    async def answer(self, message: Incoming) -> None:
+        """Answer a message once, through the platform's API."""
+        if await self.is_new(message):
+            for text in await self.numbered(message.user, await self.converse(message)):
+                for page in paginate(text, self.LONGEST_BYTES):
+                    await self.persist(partial(self.send, message.user, page))
+
+    async def persist(self, attempt: Callable[[], Awaitable[object]]) -> bool:
+        """Try a send three times. One that fails must not hold back a warning that follows it."""
+        for pause in (0, 0.5, 2):
+            await asyncio.sleep(pause)
+            try:
+                await attempt()
+            except PlatformError as error:
+                logger.error("%s: %s", self.name(), error)
+            else:
+                return True
+        return False
+
+    async def call(self, method: str, path: str, body: object = None, **options: Any) -> Any:
+        """Call the platform's API, and return its JSON or a file's bytes."""
+        # WeChat shows \u escapes to the user as they are.
+        data = (
+            None
+            if body is None
+            else json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
+        )
+        headers = {"Content-Type": "application/json; charset=utf-8", **options.pop("headers", {})}
+        url = self.options["api_base"].rstrip("/") + path
+        status, content = await fetch(method, url, data=data, headers=headers, **options)
+        try:
+            answer = json.loads(content) if content[:1] == b"{" else content
+        except ValueError:
+            answer = content
+        code = isinstance(answer, dict) and (answer.get("errcode") or answer.get("code"))
+        if code in self.EXPIRED:
+            raise _ExpiredError(f"the platform refused its access token ({code})")
+        if code or status != 200:
+            raise PlatformError(
+                f"the platform refused a call (status {status}, code {code or 'none'})"
+            )
+        return answer
+
+    async def with_token(self, call: Callable[[str], Awaitable[Any]]) -> Any:
+        """Make a call with the token that the workers share, renewing it if it has run out."""
+        if token := await self.kept("", "token"):
+            try:
+                return await call(token)
+            except _ExpiredError:
+                pass
+        token, seconds = await self.new_token()
+        await self.keep("", "token", token, max(1, seconds - 300))
+        return await call(token)
+
+
+class _ExpiredError(PlatformError):
+    pass

@@ -1,0 +1,95 @@
+"""A Telegram bot, in private chats. Unlike Rasa's own, it checks its caller and receives photos."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from sanic import response
+from sanic.request import Request
+from sanic.response import HTTPResponse
+
+from rasa_medqa.text.pages import paginate
+from rasa_medqa.vision.images import MOST_BYTES
+
+from .apps import DAY, AppChannel, Incoming, check_secret
+
+_LONGEST_UTF16_BYTES, _LONGEST_BUTTON_BYTES, _SHELVED = 2 * 4096, 64, "shelved:"
+
+
+class TelegramChannel(AppChannel):
+    """File links hold the bot's token, so only a photo's bytes leave this class."""
+
+    REQUIRED: ClassVar[tuple[str, ...]] = ("access_token", "secret_token")
+    OPTIONAL: ClassVar[dict[str, str]] = {"api_base": "https://api.telegram.org"}
+
+    @classmethod
+    def name(cls) -> str:
+        """Return the name in the route."""
+        return "telegram"
+
+    async def receive(self, request: Request) -> HTTPResponse:
+        check_secret(
+            request.headers.get("x-telegram-bot-api-secret-token"), self.options["secret_token"]
+        )
+        update = request.json
+        key, message = str(update["update_id"]), update.get("message")
+        if press := update.get("callback_query"):
+            self.spawn(self._method("answerCallbackQuery", callback_query_id=press["id"]))
+            self.spawn(self.answer(Incoming(str(press["from"]["id"]), key, press.get("data", ""))))
+        # Receipts last a day, so an older message could be a replay.
+        elif (
+            message and message["chat"]["type"] == "private" and message["date"] > time.time() - DAY
+        ):
+            self.spawn(self.answer(self._incoming(key, message)))
+        return response.text("")
+
+    def _incoming(self, key: str, message: dict[str, Any]) -> Incoming:
+        text, files = (
+            message.get("text") or message.get("caption") or "",
+            message.get("photo") or [],
+        )
+        if message.get("document", {}).get("mime_type", "").startswith("image/"):
+            files = [message["document"]]
+        text = "/greet" if text.split()[:1] == ["/start"] else text
+        return Incoming(
+            str(message["chat"]["id"]),
+            key,
+            text,
+            partial(self._photo, files[-1]) if files else None,
+        )
+
+    async def _method(self, name: str, **body: object) -> Any:
+        return (await self.call("POST", f"/bot{self.options['access_token']}/{name}", body))[
+            "result"
+        ]
+
+    async def _photo(self, file: dict[str, Any]) -> bytes:
+        if file.get("file_size", 0) > MOST_BYTES:
+            return bytes(MOST_BYTES + 1)  # Refused as too large, without fetching it.
+        path = (await self._method("getFile", file_id=file["file_id"]))["file_path"]
+        return bytes(await self.call("GET", f"/file/bot{self.options['access_token']}/{path}"))
+
+    async def _button(self, user: str, button: dict[str, str]) -> list[dict[str, str]]:
+        data = payload = button.get("payload") or button["title"]
+        if len(payload.encode()) > _LONGEST_BUTTON_BYTES:
+            data = _SHELVED + hashlib.sha256(payload.encode()).hexdigest()[:24]
+            await self.keep(user, data, payload, 7 * DAY)
+        return [{"text": button["title"], "callback_data": data}]
+
+    async def answer(self, message: Incoming) -> None:
+        if not await self.is_new(message):
+            return
+        if message.text.startswith(_SHELVED):
+            message = replace(message, text=await self.kept(message.user, message.text) or "")
+        for reply in await self.converse(message):
+            *earlier, last = paginate(reply.text, _LONGEST_UTF16_BYTES, "utf-16-le") or ["…"]
+            rows = [await self._button(message.user, button) for button in reply.buttons]
+            keyboard = {"reply_markup": {"inline_keyboard": rows}} if rows else {}
+            for body in [*({"text": page} for page in earlier), {"text": last, **keyboard}]:
+                await self.persist(
+                    partial(self._method, "sendMessage", chat_id=message.user, **body)
+                )

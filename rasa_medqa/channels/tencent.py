@@ -1,0 +1,115 @@
+"""The signature, cipher, XML and API that WeChat and WeCom share."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import os
+import re
+from typing import Any, ClassVar
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from cryptography.hazmat.primitives import padding
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from defusedxml.ElementTree import fromstring
+from rasa.shared.exceptions import InvalidConfigException
+from sanic.exceptions import Forbidden
+from sanic.request import Request
+
+from .apps import AppChannel, Incoming, check_fresh, check_secret
+
+_PADDING = padding.PKCS7(256)
+
+
+def signature(*parts: str) -> str:
+    """Return the SHA-1 of the parts in sorted order."""
+    return hashlib.sha1("".join(sorted(parts)).encode("utf-8", "replace")).hexdigest()
+
+
+def read_xml(content: bytes) -> dict[str, str]:
+    """Return a message's fields. A document type, and so any entity, is refused."""
+    return {child.tag: child.text or "" for child in fromstring(content, forbid_dtd=True)}
+
+
+def write_xml(**fields: str) -> bytes:
+    """Return a message with these fields, less the characters that XML forbids."""
+    root = Element("xml")
+    for name, value in fields.items():
+        SubElement(root, name).text = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", value)
+    return tostring(root, "unicode").encode("utf-8", "replace")
+
+
+class Envelope:
+    """AES-256-CBC over random bytes, the length, the message, and the receiver's id."""
+
+    def __init__(self, aes_key: str, receiver: str) -> None:
+        if not re.fullmatch("[A-Za-z0-9+/]{43}", aes_key):
+            raise InvalidConfigException("aes_key should be the 43 characters of EncodingAESKey.")
+        key, self._receiver = base64.b64decode(aes_key + "="), receiver.encode()
+        self._cipher = Cipher(algorithms.AES(key), modes.CBC(key[:16]))
+
+    def seal(self, message: bytes) -> str:
+        """Encrypt a reply."""
+        plain = os.urandom(16) + len(message).to_bytes(4, "big") + message + self._receiver
+        padder, encryptor = _PADDING.padder(), self._cipher.encryptor()
+        return base64.b64encode(encryptor.update(padder.update(plain) + padder.finalize())).decode()
+
+    def open(self, sealed: str) -> bytes:
+        """Decrypt a message that was meant for this receiver."""
+        unpadder = _PADDING.unpadder()
+        plain = (
+            unpadder.update(self._cipher.decryptor().update(base64.b64decode(sealed)))
+            + unpadder.finalize()
+        )
+        end = 20 + int.from_bytes(plain[16:20], "big")
+        if plain[end:] != self._receiver:
+            raise Forbidden("The message is for another account.")
+        return plain[20:end]
+
+
+class TencentChannel(AppChannel):
+    """Needs the options `token` and `api_base`."""
+
+    EXPIRED: ClassVar[tuple[int, ...]] = (40001, 40014, 42001)
+    LONGEST_BYTES: ClassVar[int] = 2040
+
+    def check(self, request: Request, name: str, *signed: str) -> None:
+        """Check the signature in the query parameter `name`, and its timestamp."""
+        timestamp, nonce = request.args.get("timestamp", ""), request.args.get("nonce", "")
+        check_secret(
+            request.args.get(name), signature(self.options["token"], timestamp, nonce, *signed)
+        )
+        check_fresh(timestamp)
+
+    def plain(self, request: Request) -> dict[str, str]:
+        """Return the fields of a message that is not encrypted."""
+        self.check(request, "signature")
+        return read_xml(request.body)
+
+    def unseal(self, request: Request, envelope: Envelope) -> dict[str, str]:
+        """Return the fields of an encrypted message."""
+        sealed = read_xml(request.body).get("Encrypt", "")
+        self.check(request, "msg_signature", sealed)
+        return read_xml(envelope.open(sealed))
+
+    def incoming(self, fields: dict[str, str]) -> Incoming | None:
+        """Return a user's message; of the events, only a new follower gets a reply."""
+        user, kind = fields["FromUserName"], fields["MsgType"]
+        key = fields.get("MsgId") or fields["CreateTime"]
+        if kind == "event":
+            return Incoming(user, key, "/greet") if fields.get("Event") == "subscribe" else None
+        if kind == "image":
+            return Incoming(user, key, photo=lambda: self.photo(fields))
+        return Incoming(user, key, fields.get("Content") or fields.get("Recognition", ""))
+
+    async def photo(self, fields: dict[str, str]) -> bytes:
+        """Fetch a message's image."""
+        return bytes(await self.api("GET", "media/get", media_id=fields.get("MediaId", "")))
+
+    async def api(self, method: str, path: str, body: object = None, **query: str) -> Any:
+        """Make a call that needs the access token."""
+        return await self.with_token(
+            lambda token: self.call(
+                method, f"/cgi-bin/{path}", body, params={"access_token": token, **query}
+            )
+        )

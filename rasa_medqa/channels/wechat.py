@@ -1,0 +1,143 @@
+"""A WeChat Official Account."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from typing import ClassVar
+
+from rasa.shared.exceptions import InvalidConfigException
+from sanic import response
+from sanic.request import Request
+from sanic.response import HTTPResponse
+
+from rasa_medqa.project.downloads import download
+from rasa_medqa.project.folder import Project
+from rasa_medqa.text.languages import get_language
+from rasa_medqa.text.normalise import squeeze
+from rasa_medqa.text.pages import paginate
+
+from .apps import HOUR, Incoming
+from .tencent import Envelope, TencentChannel, signature, write_xml
+
+# The platform waits five seconds, three times.
+_PATIENCE_SECONDS, _GIVES_UP_SECONDS, _ATTEMPTS = 4.2, 5.5, 3
+_ROOM_FOR_HINT = 100
+
+
+class WeChatChannel(TencentChannel):
+    """Gives one passive reply a message; the rest of a long or slow answer comes on request."""
+
+    REQUIRED: ClassVar[tuple[str, ...]] = ("app_id", "token")
+    OPTIONAL: ClassVar[dict[str, str]] = {
+        "aes_key": "",
+        "secret": "",
+        "customer_service": "",
+        "api_base": "https://api.weixin.qq.com",
+    }
+
+    def __init__(self, options: dict[str, str]) -> None:
+        super().__init__(options)
+        if options["customer_service"] and not options["secret"]:
+            raise InvalidConfigException("WeChatChannel: customer_service needs the secret.")
+        self._envelope = (
+            Envelope(options["aes_key"], options["app_id"]) if options["aes_key"] else None
+        )
+        self._words = get_language(Project().language_code())
+
+    @classmethod
+    def name(cls) -> str:
+        """Return the name in the route."""
+        return "wechat"
+
+    async def receive(self, request: Request) -> HTTPResponse:
+        if request.method == "GET":
+            self.check(request, "signature")
+            return response.text(request.args.get("echostr", ""))
+        # With a key, a plain message is refused: its signature does not cover its text.
+        fields = self.unseal(request, self._envelope) if self._envelope else self.plain(request)
+        message = self.incoming(fields)
+        if not message or not (text := await self._reply(message)):
+            return response.text("success")
+        now, nonce = str(int(time.time())), request.args.get("nonce", "")
+        addresses = {"ToUserName": message.user, "FromUserName": fields["ToUserName"]}
+        reply = write_xml(**addresses, CreateTime=now, MsgType="text", Content=text)
+        if self._envelope:
+            sealed = self._envelope.seal(reply)
+            signed = signature(self.options["token"], now, nonce, sealed)
+            reply = write_xml(Encrypt=sealed, MsgSignature=signed, TimeStamp=now, Nonce=nonce)
+        return response.raw(reply, content_type="application/xml; charset=utf-8")
+
+    async def _work(self, message: Incoming) -> list[str]:
+        """Return a message's pages, and shelve them for a retry, which any worker may get."""
+        pages = []
+        if squeeze(message.text) in self._words.CONTINUE and (
+            rest := await self.kept(message.user, "rest")
+        ):
+            earlier = await self.kept(message.user, f"pages:{rest['id']}")
+            pages = [self._words.STILL_WORKING] if earlier is None else earlier[rest["shown"] :]
+        if not pages:
+            replies = sorted(await self.converse(message), key=lambda reply: not reply.is_urgent)
+            text = "\n\n".join(await self.numbered(message.user, replies))
+            pages = paginate(text, self.LONGEST_BYTES - _ROOM_FOR_HINT)
+        await self.keep(message.user, f"pages:{message.id}", pages, HOUR)
+        return pages
+
+    async def _reply(self, message: Incoming) -> str:
+        start, user = time.monotonic(), message.user
+        work = self.spawn(self._work(message)) if await self.is_new(message) else None
+        attempt = 1
+        while not work and attempt < _ATTEMPTS:
+            attempt += 1
+            if await self.keep(user, f"attempt:{message.id}:{attempt}", 1, HOUR, new=True):
+                break
+        while time.monotonic() < start + _PATIENCE_SECONDS:
+            if work and work.done():
+                return await self._first_page(message, work.result())
+            if not work and (pages := await self.kept(user, f"pages:{message.id}")) is not None:
+                return await self._first_page(message, pages)
+            await asyncio.sleep(0.02 if work else 0.1)
+        if self.options["customer_service"]:
+            if work:
+                self.spawn(self._send_later(message, work))
+            return ""
+        await self.keep(user, "rest", {"id": message.id, "shown": 0}, HOUR)
+        if attempt < _ATTEMPTS:
+            # Any response in time would stop the platform from asking again.
+            await asyncio.sleep(_GIVES_UP_SECONDS - _PATIENCE_SECONDS)
+        return str(self._words.STILL_WORKING)
+
+    async def _first_page(self, message: Incoming, pages: list[str]) -> str:
+        if pages and pages != [self._words.STILL_WORKING]:
+            await self.keep(message.user, "rest", {"id": message.id, "shown": 1}, HOUR)
+        return self._with_hint(pages)
+
+    def _with_hint(self, pages: list[str]) -> str:
+        return "\n".join(pages[:1] + [self._words.MORE] * (len(pages) > 1))
+
+    async def _send_later(self, message: Incoming, work: asyncio.Task[list[str]]) -> None:
+        await self.keep(message.user, "rest", {"id": message.id, "shown": 0}, HOUR)
+        pages = await work
+        if pages and await self.persist(lambda: self.send(message.user, self._with_hint(pages))):
+            await self._first_page(message, pages)
+
+    async def photo(self, fields: dict[str, str]) -> bytes:
+        if self.options["secret"]:
+            return await super().photo(fields)
+        return await download(fields.get("PicUrl", ""), ["qpic.cn"])
+
+    async def send(self, user: str, text: str) -> None:
+        await self.api(
+            "POST",
+            "message/custom/send",
+            {"touser": user, "msgtype": "text", "text": {"content": text}},
+        )
+
+    async def new_token(self) -> tuple[str, int]:
+        query = {
+            "grant_type": "client_credential",
+            "appid": self.options["app_id"],
+            "secret": self.options["secret"],
+        }
+        answer = await self.call("GET", "/cgi-bin/token", params=query)
+        return answer["access_token"], answer["expires_in"]

@@ -1,0 +1,1 @@
+"""What people review: mined proposals, declined questions, and how the bot is doing."""

@@ -1,0 +1,149 @@
+"""One contract for every chat app, through the real bot, against stand-ins of the platforms."""
+
+import json
+import uuid
+from contextlib import ExitStack
+
+import pytest
+import requests
+
+from rasa_medqa.project.folder import Project
+from rasa_medqa.records.conversations import Conversations
+
+from ..harness import copy_of, eventually, medqa, serving, write_jsonl
+from ..pictures import printed, saved
+from .platforms import SECRET, Feishu, Telegram, WeChat, WeCom
+
+LONG = "".join(f"这是第{n}句很长的说明文字。" for n in range(1500))
+BOX = saved(printed("Ibuprofen"))
+
+
+@pytest.fixture(scope="module")
+def folder(project, tmp_path_factory):
+    folder = copy_of(project, tmp_path_factory.mktemp("apps"))
+    row = {"id": "长" * 40, "question": "痰里带点咳血要紧吗", "answer": LONG[:9000]}
+    medqa(folder, "kb", "import", write_jsonl(folder / "long.jsonl", [row]))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def platforms(folder):
+    every = {kind.name: kind() for kind in (WeChat, WeCom, Feishu, Telegram)}
+    credentials = {
+        f"rasa_medqa.channels.{p.channel}": p.credentials() | {"api_base": p.api.url}
+        for p in every.values()
+    }
+    (folder / "credentials.yml").write_text(json.dumps(credentials))
+    with ExitStack() as stack:
+        bot = stack.enter_context(serving(folder))
+        for platform in every.values():
+            platform.bot = bot.url
+            stack.enter_context(platform.api)
+        yield every
+
+
+@pytest.fixture(params=["wechat", "wecom", "feishu", "telegram"])
+def app(request, platforms):
+    return platforms[request.param]
+
+
+@pytest.fixture
+def user():
+    return uuid.uuid4().hex
+
+
+def hears(app, user, words):
+    return eventually(lambda: words in "".join(app.inbox[user]))
+
+
+def stored(folder, app, user):
+    return Conversations(Project(folder).records()).events(f"{app.name}:{user}")
+
+
+def test_text_and_buttons(app, user):
+    assert app.send(app.message(user, "宝宝发烧怎么办")).status_code == 200
+    hears(app, user, "来源")
+    app.send(app.press(user, "没帮助"))
+    hears(app, user, "更接近")
+
+
+def test_a_photo_with_an_expired_token(app, user, folder):
+    for _ in range(2):
+        app.token = uuid.uuid4().hex
+        app.inbox[user].clear()
+        app.send(app.message(user, photo=BOX))
+        hears(app, user, "你想了解")
+    assert SECRET not in json.dumps(stored(folder, app, user))
+
+
+def test_a_sticker_or_video_gets_a_polite_reply(app, user):
+    app.send(app.message(user))
+    hears(app, user, "没有看到文字")
+
+
+def test_only_a_signed_fresh_first_delivery_gets_a_turn(app, user, folder):
+    assert app.send(app.message(user, "伪造"), forged=True).status_code == 403
+    app.send(app.message(user, "过期"), age=100_000)
+    message = app.message(user, "谢谢")
+    assert [app.send(message).status_code for _ in range(3)] == [200] * 3
+    hears(app, user, "不客气")
+    app.send(app.message(user, "再见"))
+    hears(app, user, "再见")
+    assert len(app.inbox[user]) == 2
+    assert [e["text"] for e in stored(folder, app, user) if e["event"] == "user"] == [
+        "谢谢",
+        "再见",
+    ]
+
+
+def test_a_long_answer_arrives_whole_with_its_warning(app, user):
+    app.send(app.message(user, "痰里带点咳血要紧吗"))
+    hears(app, user, "请马上拨打 120")
+    while app.inbox[user][-1].endswith("查看）"):
+        app.send(app.message(user, "继续"))
+    pages = [page.removesuffix("\n（未完，回复“继续”查看）") for page in app.inbox[user]]
+    assert LONG[:9000] in "".join(pages)
+    assert all(page.endswith("。") for page in pages if "来源" not in page)
+
+
+def test_a_platform_error_is_outlived_and_logs_no_secret(app, user, folder):
+    app.send(app.message(user, photo=BOX))
+    hears(app, user, "你想了解")
+    app.failures = 1 if app.name == "wechat" else 2
+    app.send(app.message(user, photo=BOX))
+    hears(app, user, "请重新发一次")
+    log = (folder / "serve.log").read_text("utf-8")
+    assert "status 500" in log
+    assert SECRET not in log
+
+
+def test_the_url_checks(platforms):
+    wechat, wecom, feishu, _ = platforms.values()
+    sealed = wecom.sealed("echo")
+    for app, query in (
+        (wechat, wechat.signed() | {"echostr": "echo"}),
+        (wecom, wecom.signed(sealed) | {"echostr": sealed}),
+    ):
+        assert requests.get(f"{app.bot}webhooks/{app.name}/webhook", query).text == "echo"
+    assert feishu.post(data=feishu.sealed({"token": "v", "challenge": "echo"})).json() == {
+        "challenge": "echo"
+    }
+    assert feishu.post(data=feishu.sealed(feishu.message("a", "你好"))).status_code == 403
+
+
+def test_tencent_refuses_entities_and_another_accounts_message(platforms, user):
+    app = platforms["wecom"]
+    assert app.send(app.message(user, "你好"), receiver="wx2").status_code == 403
+    assert (
+        app.post(data='<!DOCTYPE x [<!ENTITY a "b">]><xml><Encrypt>&a;</Encrypt></xml>').status_code
+        == 400
+    )
+
+
+def test_wechat_gives_a_slow_answer_on_the_retry(platforms, user, monkeypatch):
+    app = platforms["wechat"]
+    monkeypatch.setattr(app, "delay", 5)
+    app.send(app.message(user, photo=BOX))
+    if "还在处理" in app.inbox[user][0]:
+        app.send(app.message(user, "继续"))
+    assert "布洛芬" in app.inbox[user][-1]

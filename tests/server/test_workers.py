@@ -1,0 +1,92 @@
+"""Two workers that share PostgreSQL, Redis and a search server."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+
+from rasa_medqa.project.folder import Project
+
+from ..harness import Patient, configure, copy_of, eventually, medqa, records, serving
+from ..knowledge.servers import as_elasticsearch
+from ..pictures import printed, saved
+
+SEARCH_IS_DOWN = threading.Event()
+
+
+@pytest.fixture(scope="module")
+def search(opensearch):
+    with as_elasticsearch(
+        opensearch.url, lambda _: SEARCH_IS_DOWN.is_set() and (503, b"{}")
+    ) as proxy:
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def folder(project, postgresql, redis, search, tmp_path_factory):
+    folder = copy_of(project, tmp_path_factory.mktemp("workers"))
+    configure(folder, database_url=postgresql.url, redis_url=redis.url, search_url=search.url)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def workers(folder):
+    with serving(folder) as first, serving(folder) as second:
+        yield first, second
+
+
+def readiness(worker):
+    return requests.get(worker.url + "readyz").json().get("failing", [])
+
+
+def test_twelve_messages_at_once_from_one_sender_all_get_their_turn(workers, folder):
+    patients = [Patient(workers[n % 2].url) for n in range(12)]
+    for patient in patients:
+        patient.sender = "hasty"
+    with ThreadPoolExecutor(12) as pool:
+        assert all(
+            "来源" in reply for reply in pool.map(lambda p: p.say("宝宝发烧怎么办"), patients)
+        )
+    kinds = [event["event"] for event in patients[0].events(folder)]
+    assert (kinds.count("user"), kinds.count("bot"), kinds.count("session_started")) == (12, 12, 1)
+
+
+def test_a_photo_and_its_topic_reach_the_other_worker_and_can_be_forgotten(workers, folder):
+    patient = workers[0].patient()
+    patient.upload(saved(printed("Ibuprofen")))
+    patient.url = workers[1].url
+    assert "布洛芬" in patient.say("这个怎么吃")
+    assert records(folder, "forget", patient.sender)[0]["removed"] >= 3
+    assert patient.events(folder) == []
+
+
+def test_the_bot_replies_while_a_server_is_away_and_then_recovers(workers, postgresql, redis):
+    worker, patient = workers[0], workers[0].patient()
+    for name, stop, start, reply in (
+        ("redis", redis.stop, redis.start, "来源"),
+        ("database", postgresql.stop, postgresql.start, "暂时查不了"),
+        ("search", SEARCH_IS_DOWN.set, SEARCH_IS_DOWN.clear, "暂时查不了"),
+    ):
+        stop()
+        try:
+            assert readiness(worker) == [name]
+            assert reply in patient.say("宝宝发烧怎么办")
+            assert "急症" in patient.say("我爸突然倒地叫不醒了")
+        finally:
+            start()
+        eventually(lambda: not readiness(worker))
+        assert "来源" in patient.say("宝宝发烧怎么办")
+
+
+def test_a_backup_of_the_servers_restores_into_files_and_back(workers, folder, empty_project):
+    patient = workers[0].patient()
+    patient.say("你好")
+    said = patient.events(folder)
+    medqa(folder, "backup", empty_project / "backup.zip")
+    medqa(empty_project, "restore", "backup.zip")
+    assert patient.events(empty_project) == said
+    assert Project(empty_project).store(Project(empty_project).tokenizer()).count() > 300
+    medqa(folder, "restore", empty_project / "backup.zip", "--overwrite")
+    assert "来源" in patient.say("宝宝发烧怎么办")
+    assert patient.events(folder)[: len(said)] == said
