@@ -1,8 +1,11 @@
 import os
+import shutil
 from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import Error as BrowserError
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import servers
 from rasa_medqa import pretrained
@@ -95,3 +98,14 @@ def postgresql():
 def redis():
     with optional(servers.NotInstalledError), servers.redis() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    path = next(filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None)
+    with sync_playwright() as playwright:
+        with optional(BrowserError):
+            browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()

@@ -1,34 +1,13 @@
 """The page in headless Chromium."""
 
-import os
-import shutil
+import base64
+from importlib.resources import files
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
 from ..harness import medqa, write_jsonl
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = next(
-            filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None
-        )
-        try:
-            browser = playwright.chromium.launch(executable_path=path)
-        except Error:
-            if os.environ.get("MEDQA_REQUIRE_ALL"):
-                raise
-            pytest.skip(
-                "the browser tests need Chromium: install it, or run `uv run playwright install "
-                "chromium`"
-            )
-        yield browser
-        browser.close()
-
+from ..pictures import printed, saved
 
 @pytest.fixture
 def page(browser, bot):
@@ -84,3 +63,26 @@ def test_a_lost_connection_can_be_retried(page):
     page.context.set_offline(False)
     page.get_by_role("button", name="重试").click()
     expect(page.locator(".source")).to_be_visible()
+
+
+def test_an_uploaded_photo_shows_its_caption(page, resnet):
+    # A photograph of a woman that matplotlib ships, in the public domain.
+    photo = files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg"
+    with page.expect_file_chooser() as choosing:
+        page.get_by_role("button", name="发照片").click()
+    choosing.value.set_files(str(photo))
+    expect(page.get_by_role("log")).to_contain_text("机器生成的图片描述")
+    expect(page.get_by_alt_text("照片")).to_be_visible()
+
+
+@pytest.mark.parametrize("event", ['new ClipboardEvent("paste", {clipboardData: data})', 'new DragEvent("drop", {dataTransfer: data})'])
+def test_a_pasted_or_dropped_report_offers_questions(page, event):
+    page.evaluate(
+        """(content) => {
+            const data = new DataTransfer();
+            data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], "a.jpg"));
+            document.dispatchEvent(EVENT);
+        }""".replace("EVENT", event),
+        base64.b64encode(saved(printed("ALT 58.9 U/L"))).decode(),
+    )
+    expect(page.get_by_role("button", name="转氨酶").first).to_be_visible()
