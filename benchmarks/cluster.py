@@ -46,7 +46,8 @@ def main(data: Path) -> None:
                 c for c in faq.read_cases(data / "respiratory-faq/test.jsonl", store) if c.same
             ]
             print(
-                f"{type(store).__name__}: top3 {faq.report(faq.run_trials(answerer, cases)).figures['top3']:.3f}"
+                f"{type(store).__name__}: top3 "
+                f"{faq.report(faq.run_trials(answerer, cases)).figures['top3']:.3f}"
             )
         urllib.request.urlopen(f"{nodes[0].url}/_cluster/health?wait_for_status=green")
         shards = urllib.request.urlopen(f"{nodes[0].url}/_cat/shards/medqa?h=prirep,node").read()
@@ -71,7 +72,8 @@ def main(data: Path) -> None:
         for client in asking:
             client.result()
     print(
-        f"The primary's node was killed: {outcomes.count(False)} of {len(outcomes)} questions failed."
+        f"The primary's node was killed: {outcomes.count(False)} of {len(outcomes)} "
+        "questions failed."
     )
 
 

@@ -22,18 +22,27 @@ from recipes.english import medquad
 def main(data: Path) -> None:
     """Print the share with its 95% Wilson interval, for the raw questions and their summaries."""
     entries, tokenizer = medquad(data)
-    rows = [row for row in corpora.read(data / "medquad/liveqa.jsonl") if max(row["grades"].values(), default=0) >= 3]
+    rows = [
+        row
+        for row in corpora.read(data / "medquad/liveqa.jsonl")
+        if max(row["grades"].values(), default=0) >= 3
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         store = LocalStore(Path(scratch), tokenizer)
         store.merge(entries, "benchmark")
         answerer = Answerer(store, tokenizer, Matcher(pretrained.of("matcher", "en")))
         for column in ("question", "summary"):
             good = sum(
-                any(row["grades"].get(c.entry.id, 0) >= 3 for c in answerer.ask(row[column]).candidates[:3])
+                any(
+                    row["grades"].get(c.entry.id, 0) >= 3
+                    for c in answerer.ask(row[column]).candidates[:3]
+                )
                 for row in rows
             )
             low, high = binomtest(good, len(rows)).proportion_ci(method="wilson")
-            print(f"{column}: {good} of {len(rows)}, {good / len(rows):.2f} ({low:.2f} to {high:.2f})")
+            print(
+                f"{column}: {good} of {len(rows)}, {good / len(rows):.2f} ({low:.2f} to {high:.2f})"
+            )
 
 
 if __name__ == "__main__":

@@ -35,14 +35,22 @@ TEXTS = {
 
 def terms(data: Path) -> None:
     """Print the share of hidden terms among the best proposals."""
-    texts = [normalise(t) for name, fields in TEXTS.items() for t in corpora.texts(data / name, *fields)]
+    texts = [
+        normalise(t) for name, fields in TEXTS.items() for t in corpora.texts(data / name, *fields)
+    ]
     candidates = find_candidates(texts, chinese)
-    listed = [*read_terms(data / "thuocl/medical.txt"), *read_terms(data / "disease-aliases/names.jsonl")]
+    listed = [
+        *read_terms(data / "thuocl/medical.txt"),
+        *read_terms(data / "disease-aliases/names.jsonl"),
+    ]
     spellings = Lexicon([*corpora.starter_tokenizer().lexicon.terms, *listed]).by_spelling
     occurring = sorted(set(candidates.names).intersection(spellings))
     hidden = set(random.Random(0).sample(occurring, len(occurring) // 2))
     known = set(occurring) - hidden
-    print(f"{sum(map(len, texts))} characters, {len(candidates.names)} candidates, {len(hidden)} hidden")
+    print(
+        f"{sum(map(len, texts))} characters, {len(candidates.names)} candidates, "
+        f"{len(hidden)} hidden"
+    )
 
     def share(scores: np.ndarray) -> float:
         ranked = [name for i in np.argsort(-scores) if (name := candidates.names[i]) not in known]
@@ -55,34 +63,59 @@ def terms(data: Path) -> None:
 
 def synonyms(data: Path, part: str) -> None:
     """Print pairwise figures for the mentions of one file. The baseline gets its best threshold."""
-    standard = {normalise(t.aliases[0]): t.name for t in reversed(list(read_terms(data / f"cmdd/{part}.jsonl.gz")))}
+    standard = {
+        normalise(t.aliases[0]): t.name
+        for t in reversed(list(read_terms(data / f"cmdd/{part}.jsonl.gz")))
+    }
     lexicon = Lexicon(Term(mention, "symptom") for mention in standard)
-    texts = [text for name in {"train", part} for text in corpora.texts(data / f"cmdd/{name}.jsonl.gz", "text")]
+    texts = [
+        text
+        for name in {"train", part}
+        for text in corpora.texts(data / f"cmdd/{name}.jsonl.gz", "text")
+    ]
     names, vectors = term_vectors(sorted(texts), Tokenizer(lexicon))
     labels = np.array([standard[name] for name in names])
     same, cosines = np.triu(labels[:, None] == labels, 1), np.triu(vectors @ vectors.T, 1)
 
     def figures(right: int, found: int) -> tuple[float, float, float]:
-        return round(2 * right / (found + same.sum()), 3), round(right / (found or 1), 3), round(right / same.sum(), 3)
+        return (
+            round(2 * right / (found + same.sum()), 3),
+            round(right / (found or 1), 3),
+            round(right / same.sum(), 3),
+        )
 
     print(f"{len(names)} mentions; F1, precision, recall")
-    print("cosine:", max((figures((same & (cosines > t)).sum(), (cosines > t).sum()), t) for t in np.arange(0.2, 0.9, 0.025)))
+    print(
+        "cosine:",
+        max(
+            (figures((same & (cosines > t)).sum(), (cosines > t).sum()), t)
+            for t in np.arange(0.2, 0.9, 0.025)
+        ),
+    )
     for threshold in (0.5, 0.6, 0.7, 0.8) if part == "train" else (THRESHOLD,):
         groups = synonym_groups(names, vectors, lexicon, threshold=threshold)
         pairs = [pair for group in groups for pair in combinations(group.members, 2)]
-        print(f"groups at {threshold}:", figures(sum(labels[a] == labels[b] for a, b in pairs), len(pairs)))
+        print(
+            f"groups at {threshold}:",
+            figures(sum(labels[a] == labels[b] for a, b in pairs), len(pairs)),
+        )
 
 
 def memory(data: Path) -> None:
     """Print the peak memory of grouping 50,000 terms, three to a generated sentence."""
     draw = random.Random(0)
     words = [term.name for term in read_terms(data / "thuocl/medical.txt")]
-    names = list(dict.fromkeys(prefix + word for prefix in ("", "小儿", "老年") for word in words))[:50_000]
+    names = list(dict.fromkeys(prefix + word for prefix in ("", "小儿", "老年") for word in words))[
+        :50_000
+    ]
     texts = [f"{name}和{draw.choice(names)}会引起{draw.choice(names)}吗" for name in names]
     lexicon = Lexicon(Term(name, "term") for name in names)
     found, vectors = term_vectors(texts, Tokenizer(lexicon))
     groups = synonym_groups(found, vectors, lexicon)
-    print(f"{len(found)} terms, {len(groups)} groups, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
+    print(
+        f"{len(found)} terms, {len(groups)} groups, "
+        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB"
+    )
 
 
 if __name__ == "__main__":

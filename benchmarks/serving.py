@@ -31,7 +31,9 @@ from . import servers
 from .stock_bot import RASA, train_stock_bot
 
 MEDQA, CLIENTS = [sys.executable, "-m", "rasa_medqa"], 16
-_ROWS = read_table(Path(__file__).parent / "cases/starter-dev.csv", {"query": (), "same": ()}, ["query"])
+_ROWS = read_table(
+    Path(__file__).parent / "cases/starter-dev.csv", {"query": (), "same": ()}, ["query"]
+)
 QUESTIONS = [row.text("query") for row in _ROWS if row.flag("same")]
 
 
@@ -61,7 +63,9 @@ class Bot:
         run = uuid.uuid4().hex
         senders = (f"{run}-{n % CLIENTS}-{n // CLIENTS // 5}" for n in range(turns))
         with ThreadPoolExecutor(CLIENTS) as pool:
-            return [reply for _, reply in pool.map(self.say, islice(cycle(questions), turns), senders)]
+            return [
+                reply for _, reply in pool.map(self.say, islice(cycle(questions), turns), senders)
+            ]
 
 
 @contextmanager
@@ -70,13 +74,24 @@ def started(folder: Path, *, stock: bool = False) -> Iterator[tuple[Bot, float]]
     port, action_port = servers.free_port(), servers.free_port()
     commands = [[*MEDQA, "serve", "--port", str(port)]]
     if stock:
-        (folder / "endpoints.yml").write_text(f"action_endpoint:\n  url: http://127.0.0.1:{action_port}/webhook")
+        (folder / "endpoints.yml").write_text(
+            f"action_endpoint:\n  url: http://127.0.0.1:{action_port}/webhook"
+        )
         (folder / "credentials.yml").write_text("rest:")
-        commands = [[*RASA, "run", "-i", "127.0.0.1", "-p", str(port)], [sys.executable, "-m", "rasa_sdk", "--actions", "actions", "-p", str(action_port)]]
+        commands = [
+            [*RASA, "run", "-i", "127.0.0.1", "-p", str(port)],
+            [sys.executable, "-m", "rasa_sdk", "--actions", "actions", "-p", str(action_port)],
+        ]
     environment, start = os.environ | {"SANIC_HOST": "127.0.0.1"}, time.perf_counter()
     with ExitStack() as stack:
         log = stack.enter_context((folder / "output.log").open("a"))
-        bot = Bot(port, [psutil.Popen(c, cwd=folder, env=environment, stdout=log, stderr=log) for c in commands])
+        bot = Bot(
+            port,
+            [
+                psutil.Popen(c, cwd=folder, env=environment, stdout=log, stderr=log)
+                for c in commands
+            ],
+        )
         for process in bot.processes:
             stack.callback(process.kill)
         while all(process.poll() is None for process in bot.processes):
@@ -110,12 +125,18 @@ def speed(work: Path) -> None:
     train_stock_bot(work / "stock")
     with started(work / "ours") as (bot, seconds):
         replies = bot.ask_at_once(QUESTIONS, len(QUESTIONS))
-        questions = [q for q, reply in zip(QUESTIONS, replies, strict=True) if "来源" in reply and "来源" in bot.say(q)[1]]
+        questions = [
+            q
+            for q, reply in zip(QUESTIONS, replies, strict=True)
+            if "来源" in reply and "来源" in bot.say(q)[1]
+        ]
         ours = measure(bot, questions) | {"start, s": seconds}
     with started(work / "stock", stock=True) as (bot, seconds):
         theirs = measure(bot, questions) | {"start, s": seconds}
     for name, value in ours.items():
-        print(f"{name}: ours {value:.2f}, stock {theirs[name]:.2f}, ratio {value / theirs[name]:.2f}")
+        print(
+            f"{name}: ours {value:.2f}, stock {theirs[name]:.2f}, ratio {value / theirs[name]:.2f}"
+        )
 
 
 def memory(work: Path) -> None:
@@ -131,7 +152,9 @@ def faults(work: Path) -> None:
     settings, outcomes, done = work / "ours/endpoints.yml", Counter[str](), threading.Event()
     with servers.postgresql() as database, servers.redis() as redis, ExitStack() as stack:
         stack.callback(settings.write_text, settings.read_text())
-        settings.write_text(json.dumps({"medqa": {"database_url": database.url, "redis_url": redis.url}}))
+        settings.write_text(
+            json.dumps({"medqa": {"database_url": database.url, "redis_url": redis.url}})
+        )
         bot, _ = stack.enter_context(started(work / "ours"))
 
         def keep_asking(sender: str) -> None:

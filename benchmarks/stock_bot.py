@@ -1,4 +1,6 @@
-"""A stock Rasa bot with the starter's training data: jieba, DIET, ResponseSelector, one custom action."""
+"""A stock Rasa bot with the starter's training data: jieba, DIET, ResponseSelector, one custom
+action.
+"""
 
 from __future__ import annotations
 
@@ -29,19 +31,38 @@ class Answer(Action):
 
 
 def train_stock_bot(folder: Path) -> None:
-    """Write and train it, unless that is done. Whatever the intent, it answers through the action."""
+    """Write and train it, unless that is done.
+
+    Whatever the intent, it answers through the action.
+    """
     if (folder / "models").exists():
         return
-    entries, nlu = list(EntryFile(corpora.STARTER / "faq.csv")), read_yaml(corpora.STARTER.parent / "nlu.yml")["nlu"]
+    entries, nlu = (
+        list(EntryFile(corpora.STARTER / "faq.csv")),
+        read_yaml(corpora.STARTER.parent / "nlu.yml")["nlu"],
+    )
     intents = [block["intent"] for block in nlu if "intent" in block] + ["faq"]
-    nlu += [{"intent": f"faq/{e.id}", "examples": "".join(f"- {w}\n" for w in e.wordings)} for e in entries]
-    grams = {"name": "CountVectorsFeaturizer", "analyzer": "char_wb", "min_ngram": 1, "max_ngram": 4}
+    nlu += [
+        {"intent": f"faq/{e.id}", "examples": "".join(f"- {w}\n" for w in e.wordings)}
+        for e in entries
+    ]
+    grams = {
+        "name": "CountVectorsFeaturizer",
+        "analyzer": "char_wb",
+        "min_ngram": 1,
+        "max_ngram": 4,
+    }
     networks = [{"name": name, "epochs": EPOCHS} for name in ("DIETClassifier", "ResponseSelector")]
-    files = {
+    files: dict[str, dict[str, object]] = {
         "config.yml": {
             "language": "zh",
             "assistant_id": "stock",
-            "pipeline": [{"name": "JiebaTokenizer"}, {"name": "CountVectorsFeaturizer"}, grams, *networks],
+            "pipeline": [
+                {"name": "JiebaTokenizer"},
+                {"name": "CountVectorsFeaturizer"},
+                grams,
+                *networks,
+            ],
             "policies": [{"name": "RulePolicy"}],
         },
         "domain.yml": {
@@ -54,12 +75,16 @@ def train_stock_bot(folder: Path) -> None:
         "data/all.yml": {
             "version": "3.1",
             "nlu": nlu,
-            "rules": [{"rule": i, "steps": [{"intent": i}, {"action": "action_answer"}]} for i in intents],
+            "rules": [
+                {"rule": i, "steps": [{"intent": i}, {"action": "action_answer"}]} for i in intents
+            ],
         },
     }
     (folder / "data").mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in content.items())
+        lines = (
+            f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in content.items()
+        )
         (folder / name).write_text("".join(lines), "utf-8")
     (folder / "actions.py").write_text(_ACTION, "utf-8")
     subprocess.run([*RASA, "train", "--quiet"], cwd=folder, check=True)

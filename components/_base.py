@@ -101,7 +101,7 @@ class Component(GraphComponent):
 
     @contextmanager
     def _storing(self) -> Iterator[Path]:
-        """Yield the component's folder in the model, which may be loaded far from its config.yml."""
+        """Yield the component's folder in the model, which keeps its language."""
         with self._storage.write_to(self._resource) as folder:
             (folder / _LANGUAGE).write_text(self._language.CODE)
             yield folder

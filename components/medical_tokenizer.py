@@ -59,7 +59,8 @@ class MedicalTokenizer(Component, Tokenizer):
     def _use_model(self, name: str) -> None:
         if name and not find_spec(name):
             raise InvalidConfigException(
-                f"MedicalTokenizer needs the spaCy model {name}. Install it, or train again without it."
+                f"MedicalTokenizer needs the spaCy model {name}. Install it, or train "
+                "again without it."
             )
         self._model = name
 

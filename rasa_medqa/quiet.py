@@ -13,6 +13,7 @@ _NOISE = ("pkg_resources", "Slot auto-fill has been removed", "add one of MitieE
 def quieten(level: int = logging.WARNING) -> None:
     """Call before importing Rasa or TensorFlow. `level` is that of this package's own log."""
     os.environ.setdefault("RASA_TELEMETRY_ENABLED", "false")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("SQLALCHEMY_SILENCE_UBER_WARNING", "1")
 

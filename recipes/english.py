@@ -34,14 +34,19 @@ from rasa_medqa.terms.files import read_lexicon
 from rasa_medqa.terms.lexicon import Lexicon
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text import english
+from rasa_medqa.text.english_words import UNIT
 
 from . import corpora, fusion
 
 SOURCE, WORDS, HELD_GROUPS = "sentence-transformers/all-MiniLM-L6-v2", 9000, 70
 _ASPECT_OF = {
-    "causes": "cause", "exams and tests": "tests", "inheritance": "heredity", "susceptibility": "risk",
-    "genetic changes": "genetic_changes", "considerations": "treatment",
-}  # fmt: skip
+    "causes": "cause",
+    "exams and tests": "tests",
+    "inheritance": "heredity",
+    "susceptibility": "risk",
+    "genetic changes": "genetic_changes",
+    "considerations": "treatment",
+}
 _OPENINGS = (
     "{}.",
     "Question about {}.",
@@ -71,11 +76,9 @@ def words(data: Path, out: Path) -> None:
         *corpora.WRITTEN.glob("*-en/*.tsv"),
         *starter_file(FAQ, "en").parents[1].rglob("*.*"),
     ]
-    counts = Counter(
-        english.UNIT.findall(" ".join(p.read_text("utf-8") for p in written).lower()) * 30
-    )
+    counts = Counter(UNIT.findall(" ".join(p.read_text("utf-8") for p in written).lower()) * 30)
     for row in corpora.read(data / "medquad/entries.jsonl.gz"):
-        counts.update(set(english.UNIT.findall(row["answer"].lower())))
+        counts.update(set(UNIT.findall(row["answer"].lower())))
     counts.update(dict.fromkeys(common[:3000], 30))
 
     def vector(word: str) -> np.ndarray:
@@ -124,8 +127,8 @@ def matcher(data: Path, out: Path) -> None:
         corpora.WRITTEN / "pairs-en/wordings.tsv", {"aspect": (), "text": ()}, ["text"]
     ):
         wordings[row.text("aspect")].append(row.text("text"))
-    aspects = {
-        r["id"]: _ASPECT_OF.get(r["intent"], r["intent"])
+    aspects: dict[str, str] = {
+        r["id"]: _ASPECT_OF.get(r["intent"]) or r["intent"]
         for r in corpora.read(data / "medquad/entries.jsonl.gz")
     }
     usable = [entry for entry in entries if aspects.get(entry.id) in wordings and entry.topic]
@@ -138,7 +141,8 @@ def matcher(data: Path, out: Path) -> None:
         if draw.random() < 0.55:
             return wording.replace("{}", topic)
         named = topic if draw.random() < 0.4 or len(wording) < 20 else "it"
-        return f"{draw.choice(_OPENINGS).format(topic)} {draw.choice(_ASIDES).format(aside)} {wording.replace('{}', named)}"
+        start = draw.choice(_OPENINGS).format(topic), draw.choice(_ASIDES).format(aside)
+        return " ".join([*start, wording.replace("{}", named)])
 
     pairs = list(read_pairs(starter_file(FAQ, "en")))
     for entry in drawn:

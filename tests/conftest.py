@@ -103,7 +103,9 @@ def redis():
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=30_000)
-    path = next(filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None)
+    path = next(
+        filter(None, map(shutil.which, ("chromium", "google-chrome", "chromium-browser"))), None
+    )
     with sync_playwright() as playwright:
         with optional(BrowserError):
             browser = playwright.chromium.launch(executable_path=path)

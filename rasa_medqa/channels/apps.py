@@ -101,7 +101,8 @@ class AppChannel(InputChannel):
             *cls.OPTIONAL,
         }:
             raise InvalidConfigException(
-                f"{cls.__name__} needs {', '.join(cls.REQUIRED)}, and also takes only {', '.join(cls.OPTIONAL)}."
+                f"{cls.__name__} needs {', '.join(cls.REQUIRED)}, and also takes only "
+                f"{', '.join(cls.OPTIONAL)}."
             )
         return cls(cls.OPTIONAL | given)
 
@@ -157,9 +158,8 @@ class AppChannel(InputChannel):
     async def kept(self, user: str, name: str) -> Any:
         """Return a value from the shelf, or None."""
         try:
-            return json.loads(
-                await asyncio.to_thread(self._shelf.get, f"{self.name()}:{user}", name) or "null"
-            )
+            stored = await asyncio.to_thread(self._shelf.get, f"{self.name()}:{user}", name)
+            return json.loads(stored or "null")
         except UnavailableError:
             return None
 
@@ -181,7 +181,7 @@ class AppChannel(InputChannel):
         return task
 
     async def converse(self, message: Incoming) -> list[Outgoing]:
-        """Give a message to the bot, reading a bare number as that button, and return its replies."""
+        """Return the bot's replies to a message; a bare number presses that button."""
         text, metadata = readable(message.text), dict[str, object]()
         if number := re.fullmatch(r"\s*(\d{1,2})[.。、]?\s*", normalise(text)):
             text = (await self.kept(message.user, "menu") or {}).get(number[1], text)

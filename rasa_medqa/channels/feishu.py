@@ -40,7 +40,10 @@ class FeishuChannel(AppChannel):
         return dict(json.loads(unpadder.update(padded) + unpadder.finalize()))
 
     def _challenge(self, body: bytes) -> str:
-        """The URL check is not signed. Every fault gets one answer, which tells nothing of the key."""
+        """The URL check is not signed.
+
+        Every fault gets one answer, which tells nothing of the key.
+        """
         try:
             event = self._decrypted(body)
             check_secret(event["token"], self.options["verification_token"])

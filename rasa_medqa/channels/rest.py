@@ -27,7 +27,9 @@ def _body(request: Request) -> dict[str, Any]:
 
 
 def checked_sender(sender: object) -> str:
-    """Refuse a sender that is too long, or that belongs to a channel with its own proof of who it is."""
+    """Refuse a sender that is too long, or that belongs to a channel with its own proof of who it
+    is.
+    """
     name = storable(str(sender))
     if len(name) > _LONGEST_SENDER or name.startswith(_RESERVED):
         raise InvalidUsage(

@@ -89,7 +89,8 @@ class TelegramChannel(AppChannel):
             *earlier, last = paginate(reply.text, _LONGEST_UTF16_BYTES, "utf-16-le") or ["…"]
             rows = [await self._button(message.user, button) for button in reply.buttons]
             keyboard = {"reply_markup": {"inline_keyboard": rows}} if rows else {}
-            for body in [*({"text": page} for page in earlier), {"text": last, **keyboard}]:
+            bodies: list[dict[str, object]] = [{"text": page} for page in earlier]
+            for body in [*bodies, {"text": last, **keyboard}]:
                 await self.persist(
                     partial(self._method, "sendMessage", chat_id=message.user, **body)
                 )

@@ -70,7 +70,7 @@ class WeChatChannel(TencentChannel):
 
     async def _work(self, message: Incoming) -> list[str]:
         """Return a message's pages, and shelve them for a retry, which any worker may get."""
-        pages = []
+        pages: list[str] = []
         if squeeze(message.text) in self._words.CONTINUE and (
             rest := await self.kept(message.user, "rest")
         ):

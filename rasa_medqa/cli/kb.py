@@ -91,7 +91,8 @@ def _summary(file: EntryFile, report: MergeReport) -> str:
     ]
     if file.medquad:
         lines.append(
-            f"{file.medquad.unanswered} pairs without an answer were skipped. The topics join the lexicon."
+            f"{file.medquad.unanswered} pairs without an answer were skipped. The "
+            "topics join the lexicon."
         )
     if rivals := file.rival_answers:
         lines.append(f"{len(rivals)} questions have conflicting answers, and all were kept:")

@@ -23,8 +23,8 @@ app = typer.Typer(
 )
 for command in (bot.init, bot.serve, bot.chat, bot.parse, ask.ask, caption.caption, doctor.doctor):
     app.command()(command)
-for command in (data.backup, data.restore, data.forget):
-    app.command()(command)
+for chore in (data.backup, data.restore, data.forget):
+    app.command()(chore)
 app.command("eval")(evaluate.evaluate)
 for name, group in {"kb": kb, "terms": terms, "train": train, "matcher": matcher}.items():
     app.add_typer(group.app, name=name, no_args_is_help=True)

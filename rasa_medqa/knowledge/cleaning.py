@@ -7,8 +7,48 @@ import re
 
 from bs4 import BeautifulSoup
 
-_BLOCKS = ["p", "div", "br", "li", "ul", "ol", "tr", "table", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "blockquote", "hr", "dd", "dt"]
-_INLINE = ["a", "b", "i", "u", "em", "strong", "span", "font", "img", "sub", "sup", "td", "th", "tbody", "thead", "small", "script", "style"]
+_BLOCKS = [
+    "p",
+    "div",
+    "br",
+    "li",
+    "ul",
+    "ol",
+    "tr",
+    "table",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "section",
+    "article",
+    "blockquote",
+    "hr",
+    "dd",
+    "dt",
+]
+_INLINE = [
+    "a",
+    "b",
+    "i",
+    "u",
+    "em",
+    "strong",
+    "span",
+    "font",
+    "img",
+    "sub",
+    "sup",
+    "td",
+    "th",
+    "tbody",
+    "thead",
+    "small",
+    "script",
+    "style",
+]
 # Only real tags, so that 血压<140 and a<b stay as they are.
 _TAG = re.compile(
     rf"</?(?:{'|'.join(_BLOCKS + _INLINE)})(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?>|<!--", re.IGNORECASE

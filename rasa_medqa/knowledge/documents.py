@@ -44,7 +44,7 @@ def markdown_rows(path: Path, encoding: str | None) -> Iterator[Row]:
 
 
 def response_selector_rows(path: Path) -> Iterator[Row]:
-    """Join the examples of `faq/x` with the response `utter_faq/x`, in one file or a bot's folder."""
+    """Join the examples of `faq/x` with the response `utter_faq/x`, in a file or a folder."""
     files = [path] if path.is_file() else sorted(p for p in path.rglob("*.y*ml") if p.is_file())
     files = [p for p in files if not any(part[0] == "." for part in p.relative_to(path).parts)]
     examples: dict[str, tuple[Path, list[str]]] = {}

@@ -114,7 +114,8 @@ class EntryFile:
         digests: dict[str, str] = {}
         for row in self._rows():
             try:
-                # A file with all of our own columns is an export or a faq.csv, and is meant as it is.
+                # A file with all of our own columns is an export or a faq.csv, and is meant as it
+                # is.
                 if len(row.values) < len(COLUMNS):
                     row = _rewritten(row, without_markup)
                 entry = parse_entry(_rewritten(row, redacted) if self.redact else row)

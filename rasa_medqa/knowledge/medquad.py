@@ -1,4 +1,4 @@
-"""Reads MedQuAD: its XML as published, in a file, a folder or a zip, or its entries as JSON Lines."""
+"""Reads MedQuAD: its XML in a file, a folder or a zip, or its entries as JSON Lines."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.tables import Row, is_json_lines, read_table
 from rasa_medqa.terms.lexicon import Lexicon, Term
 from rasa_medqa.text import english
+from rasa_medqa.text.english_words import is_common
 from rasa_medqa.text.normalise import normalise
 
 _FIELDS = dict.fromkeys(
@@ -106,9 +107,7 @@ class MedQuad:
         if kind and is_name(topic := row.text("topic")):
             # An abbreviation such as ALL or HAS would claim an everyday word.
             aliases = (
-                s
-                for s in row.items("synonyms")
-                if is_name(s) and not english.is_common(normalise(s))
+                s for s in row.items("synonyms") if is_name(s) and not is_common(normalise(s))
             )
             self._terms.append(Term(topic, kind, tuple(aliases)))
 

@@ -1,4 +1,7 @@
-"""The store on an Elasticsearch or OpenSearch cluster. Text is analysed here, so it needs no plugin."""
+"""The store on an Elasticsearch or OpenSearch cluster.
+
+Text is analysed here, so it needs no plugin.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,8 @@ from .connection import Connection, SearchServer
 from .entry import Entry
 from .store import Hit, MergeReport, Record, offer, withdraw
 
-_LIVE, _ALL = {"term": {"live": True}}, {"match_all": {}}
+_ALL: Document = {"match_all": {}}
+_LIVE = {"term": {"live": True}}
 
 
 def _record(entry_id: str, document: Document) -> Record:

@@ -1,4 +1,4 @@
-"""Groups terms that may mean the same: vectors, a similarity graph, its eigenvectors, and DBSCAN."""
+"""Groups likely synonyms: vectors, a similarity graph, its eigenvectors, and DBSCAN."""
 
 from __future__ import annotations
 

@@ -34,7 +34,8 @@ def score_rounds(
     )
     if given.sum() < _FEWEST_KNOWN:
         raise MedqaError(
-            f"Only {given.sum()} known terms occur often in this text, and mining needs {_FEWEST_KNOWN}. Give it more text."
+            f"Only {given.sum()} known terms occur often in this text, and mining "
+            f"needs {_FEWEST_KNOWN}. Give it more text."
         )
     generator, confident = np.random.default_rng(0), np.zeros_like(given)
     folds = generator.integers(_FOLDS, size=len(given))

@@ -1,4 +1,7 @@
-"""Calls to chat platforms, within limits of time and size. No error holds an address, which may hold a token."""
+"""Calls to chat platforms, within limits of time and size.
+
+No error holds an address, which may hold a token.
+"""
 
 from __future__ import annotations
 

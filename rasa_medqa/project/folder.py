@@ -66,7 +66,7 @@ class Project:
         return get_language(self.language_code())
 
     def red_flags(self, own: Path | None = None) -> list[RedFlag]:
-        """Return the project's rules, and the starters' for the languages that it does not speak."""
+        """Return the project's rules, and the starters' for the other languages."""
         others = [
             starter_file(RED_FLAGS, code) for code in LANGUAGES if code != self.language_code()
         ]

@@ -88,7 +88,7 @@ def read_settings(path: Path) -> Settings:
     given = read_yaml(path).get("medqa") or {}
     if not isinstance(given, dict):
         raise MedqaError(f"{path}: `medqa` should hold names with values.")
-    kinds = {field.name: type(field.default) for field in fields(Settings)}
+    kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(Settings)}
     values: dict[str, Any] = {}
     for name, value in given.items():
         if name not in kinds:

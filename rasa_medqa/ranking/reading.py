@@ -31,9 +31,11 @@ class Reading:
 
 
 def _to_the_point(whole: Sentence, tokens: list[Token]) -> list[Token]:
-    """Of a long message, keep the sentences that ask, and then those that name a term, while they fit."""
+    """Of a long message, keep the sentences that ask, and then those that name a term, while they
+    fit.
+    """
     cues = [whole.language.QUESTION, *whole.language.ASPECTS.values()]
-    parts = []
+    parts: list[tuple[int, list[Token]]] = []
     for found in whole.language.SENTENCE.finditer(whole.text):
         inside = [token for token in tokens if found.start() <= token.start < found.end()]
         names = any(token.term_type in SUBJECT_TYPES for token in inside)

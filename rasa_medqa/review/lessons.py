@@ -19,7 +19,7 @@ def _is_for_testing(question: str) -> bool:
 
 
 def _lessons(records: Records, store: Store, *, testing: bool) -> list[tuple[Case, str]]:
-    """A choice that its user then voted down teaches nothing; a reviewer's click outranks a choice."""
+    """A choice that was then voted down teaches nothing; a reviewer's click outranks a choice."""
     votes = records.rows(
         FEEDBACK.select()
         .where(FEEDBACK.c.verdict.in_(["chosen", "unhelpful"]))

@@ -35,7 +35,7 @@ def create_app(project: Project, bot: Bot, health: Health, host: str) -> Sanic:
         channels = create_http_input_channels(
             None, str(credentials) if credentials.exists() else None
         )
-    own = [RestChannel(), UploadChannel(), WebChannel()]
+    own: list[channel.InputChannel] = [RestChannel(), UploadChannel(), WebChannel()]
     others = [c for c in channels if c.name() not in [ours.name() for ours in own]]
     channel.register(own + others, app, "/webhooks/")
     add_console(app, project, bot)

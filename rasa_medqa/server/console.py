@@ -1,4 +1,7 @@
-"""The console's routes. The token travels in a header, which another site cannot make a browser send."""
+"""The console's routes.
+
+The token travels in a header, which another site cannot make a browser send.
+"""
 
 from __future__ import annotations
 

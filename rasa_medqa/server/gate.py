@@ -1,4 +1,7 @@
-"""What every message passes before Rasa. Whatever is refused or fails still gets triage and a reply."""
+"""What every message passes before Rasa.
+
+Whatever is refused or fails still gets triage and a reply.
+"""
 
 from __future__ import annotations
 

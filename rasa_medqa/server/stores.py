@@ -86,7 +86,7 @@ class ConversationStore(TrackerStore):
 
 
 class AtomicLockStore(LockStore):
-    """Takes a sender's messages in turn: by a queue in this process, and a Redis lock across all."""
+    """Takes a sender's messages in turn: by a queue in a worker, and a Redis lock across them."""
 
     def __init__(self, endpoint_config: Any = None) -> None:
         url, seconds = Project().settings().redis_url, REDIS_TIMEOUT_SECONDS

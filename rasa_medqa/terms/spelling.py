@@ -1,4 +1,6 @@
-"""Finds a lexicon's terms among spaced words, whatever their endings, and through a slip of spelling."""
+"""Finds a lexicon's terms among spaced words, whatever their endings, and through a slip of
+spelling.
+"""
 
 from __future__ import annotations
 

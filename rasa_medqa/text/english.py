@@ -49,11 +49,12 @@ def about(topic: str, text: str) -> str:
 # Clauses and questions
 
 CLAUSE_BREAK = re.compile(
-    r"[.!?;\n]|,(?![\w ]{0,25}(?:,| or ))|\b(?:but|just|only|however|although|except)\b"
+    r"[.!?;\n]|, (?=(?:and|i|he|she|my|his|her|it)\b)|\b(?:but|just|only|however|although|except)\b"
 )
 SENTENCE = re.compile(r"[^.!?;\n]+[.!?;\n]*")
 QUESTION = re.compile(
-    r"\?|^\W*(?:and |also |so )?(?:what|how|why|when|where|which|who|is|are|can|could|should|do|does|will)\b"
+    r"\?|^\W*(?:and |also |so )?(?:what|how|why|when|where|which|who|is|are|can|could|"
+    r"should|do|does|will)\b"
 )
 QUESTION_JOINT = re.compile(r"(?=\b(?:and|also),? (?:what|how|why|when) (?!about)\w+ \w+)")
 LEAD_IN = re.compile(r"^(?:\W|(?:and|also|so|ok|okay|then|please|by the way)\b)+")
@@ -76,7 +77,8 @@ LAST = "last"
 VAGUE = re.compile(r"(?:feel(?:ing)? )?(?:unwell|sick|ill|bad|awful|poorly|off|not well)")
 MYSELF = re.compile(r"^i\b")
 DURATION = _words(
-    rf"{_NUMBER} (?:minute|hour|day|week|month|year)s?(?![ -]old| pregnant)|yesterday|last night|this morning|ages"
+    rf"{_NUMBER} (?:minute|hour|day|week|month|year)s?(?![ -]old| pregnant)|yesterday|"
+    r"last night|this morning|ages"
 )
 LONG_LASTING = _words(
     r"(?<!\b1 )(?:weeks)|months?|years?|fortnight|(?:1[4-9]|[2-9]\d) days|ages|long time"
@@ -112,7 +114,8 @@ PATIENT_GROUPS = {
     "elderly": _words(r"elderly|seniors?|older (?:adults?|people)"),
 }
 NOT_HUMAN = _words(
-    r"(?:my|our|a|the|for|in) (?:dog|pupp(?:y|ie)|cat|kitten|pet|hamster|rabbit|horse|parrot|plant|computer|laptop|car)s?(?! (?:screen|seat|accident|sick))"
+    r"(?:my|our|a|the|for|in) (?:dog|pupp(?:y|ie)|cat|kitten|pet|hamster|rabbit|horse|"
+    r"parrot|plant|computer|laptop|car)s?(?! (?:screen|seat|accident|sick))"
 )
 ANIMAL_CONTACT = _words(r"bit|bites?|bitten|scratch\w*|allerg\w+|catch|from (?:my|our|a|the)")
 OPPOSITES = [
@@ -132,12 +135,19 @@ ASPECTS = {
     for name, pattern in {
         "cause": r"caus\w+|why|reasons?|triggers?|genetic changes",
         "symptoms": r"symptoms?|signs|warning sign",
-        "treatment": r"treat\w*|cur(?:e[sd]?|able)|therap\w+|remed\w+|get rid|what (?:can be done|to do)|(?:should|can|do) (?:i|we) do|manag\w+|reliev\w+|medications? for|medicines? for",
+        "treatment": (
+            r"treat\w*|cur(?:e[sd]?|able)|therap\w+|remed\w+|get rid|"
+            r"what (?:can be done|to do)|(?:should|can|do) (?:i|we) do|manag\w+|"
+            r"reliev\w+|medications? for|medicines? for"
+        ),
         "diet": r"diet|eat|foods?|nutrition",
         "prevention": r"prevent\w*|avoid getting|keep from",
         "tests": r"diagnos(?:e|is|ing)|how .{0,40}diagnosed|test(?:s|ed|ing)? for|screening",
         "contagion": r"contagious|spread|transmit\w*",
-        "heredity": r"inherit\w+|hereditary|runs? in (?:the )?famil\w+|pass(?:ed)? (?:it )?(?:on|down)",
+        "heredity": (
+            r"inherit\w+|hereditary|runs? in (?:the )?famil\w+|"
+            r"pass(?:ed)? (?:it )?(?:on|down)"
+        ),
         "outlook": r"outlook|prognosis|life expectancy|surviv\w+",
         "frequency": r"how (?:many people|common|rare)",
         "risk": r"at risk|risk factors?",
@@ -153,7 +163,9 @@ ASPECTS = {
 
 FLAG_EDGE, FLAG_GAP = r"\b", r" (?:(?!no\b|not\b|\w+n't\b)[\w']+ ){0,3}"
 NOT_NOW = _words(
-    r"ago|last (?:year|month|week)|used to|history|in the past|recover\w*|rehab\w*|survivor|usually|sometimes|as a (?:kid|child)"
-    r"|if|prevent\w*|what (?:is|are|does|causes)|why|symptoms|signs|causes?|difference|first aid|how (?:do|to|can|would)|can (?:you|a)"
+    r"ago|last (?:year|month|week)|used to|history|in the past|recover\w*|rehab\w*|"
+    r"survivor|usually|sometimes|as a (?:kid|child)"
+    r"|if|prevent\w*|what (?:is|are|does|causes)|why|symptoms|signs|causes?|"
+    r"difference|first aid|how (?:do|to|can|would)|can (?:you|a)"
     r"|movie|film|show|book|novel|news|game|dream\w*|exam|essay|lol|laugh\w*|joke|literally|like"
 )

@@ -15,11 +15,12 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ments?|ations?|ing|ed|es|(?<![su])s|e)$")
 _CLOSED = {
     word: tag
     for tag, listed in {
-        "r": "i me my we our you your he him his she her it its they them their this that these those "
-        "a an the some any what which who how why when where there",
+        "r": "i me my we our you your he him his she her it its they them their this that these "
+        "those a an the some any what which who how why when where there",
         "p": "of in on at to for from with by about as into",
         "c": "and or but if so than because",
-        "u": "is are was were be been am do does did have has had can could will would should may 's",
+        "u": "is are was were be been am do does did have has had can could will would should "
+        "may 's",
     }.items()
     for word in listed.split()
 }

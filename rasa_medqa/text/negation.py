@@ -35,7 +35,11 @@ def _denial(text: str, mention: Span, language: Language) -> tuple[int, int] | N
         text, mention.start, mention.end
     ):
         return None
-    if cue := language.DENIED_BEFORE.search(before) or language.DENIED_LIST.search(before):
+    listed = language.DENIED_LIST.search(before)
+    # "No fever, cough or rash" denies the cough; "no fever, cough since Monday" does not.
+    if before.endswith(", ") and not after.startswith((",", " or ", " nor ")):
+        listed = None
+    if cue := language.DENIED_BEFORE.search(before) or listed:
         start = mention.start - len(cue.group())
         if language.NOT_A_DENIAL.search(text[max(0, start - 2) : start + 2]):
             return None

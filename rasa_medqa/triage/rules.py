@@ -32,9 +32,8 @@ def _pattern(phrases: tuple[str, ...], language: Language) -> re.Pattern[str]:
         [re.escape(part.strip()) for part in normalise(phrase).split("*") if part.strip()]
         for phrase in phrases
     )
-    return re.compile(
-        f"{language.FLAG_EDGE}(?:{'|'.join(map(language.FLAG_GAP.join, parts))}){language.FLAG_EDGE}"
-    )
+    choices = "|".join(map(language.FLAG_GAP.join, parts))
+    return re.compile(f"{language.FLAG_EDGE}(?:{choices}){language.FLAG_EDGE}")
 
 
 def _asserted(phrases: tuple[str, ...], text: str, language: Language) -> bool:

@@ -31,7 +31,7 @@ def test_import_ask_export_and_remove(empty_project):
     ("arguments", "message"),
     [
         ("kb import absent.csv", "absent.csv: No such file"),
-        ("kb import domain.yml", "no header row"),
+        ("kb import domain.yml", "no retrieval intent"),
         ("kb remove absent", "no entry 'absent'"),
         ("init .", "exists already"),
         ("matcher rollback", "nothing to roll back"),

@@ -23,7 +23,7 @@ pipeline:
   - name: LogisticRegressionClassifier
   - name: rasa_medqa.components.RedFlagDetector
 policies:
-  - name: RulePolicy
+  - {name: RulePolicy, enable_fallback_prediction: false}
   - name: rasa_medqa.components.TriagePolicy
 """,
     "domain.yml": """
@@ -32,7 +32,9 @@ intents: [book, greet]
 entities: [symptom, clinic]
 slots:
   symptom: {type: any, mappings: [{type: from_entity, entity: symptom}]}
-  name: {type: any, mappings: [{type: from_text, conditions: [{active_loop: booking}]}]}
+  name:
+    type: any
+    mappings: [{type: from_text, conditions: [{active_loop: booking, requested_slot: name}]}]
 forms:
   booking: {required_slots: [name]}
 responses:

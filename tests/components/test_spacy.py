@@ -9,9 +9,16 @@ import pytest
 from ..conftest import optional
 from ..harness import records
 
-OURS = [{"name": f"rasa_medqa.components.{name}"} for name in ("BiLstmCrfEntityExtractor", "SynonymLinker", "CnnIntentClassifier")]
+OURS = [
+    {"name": f"rasa_medqa.components.{name}"}
+    for name in ("BiLstmCrfEntityExtractor", "SynonymLinker", "CnnIntentClassifier")
+]
 CASES = {
-    "en": (["hello there", "good morning"], ["I have a [fever](symptom)", "a bad [cough](symptom)"], "I have no fever"),
+    "en": (
+        ["hello there", "good morning"],
+        ["I have a [fever](symptom)", "a bad [cough](symptom)"],
+        "I have no fever",
+    ),
     "zh": (["你好", "早上好"], ["我[发烧](symptom)了", "一直[咳嗽](symptom)"], "我没有发烧"),
 }
 
@@ -23,18 +30,39 @@ def models(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(folder), os.pathsep)
 
 
-@pytest.mark.parametrize(("language", "own_tokenizer"), [("en", False), ("zh", False), ("en", True)])
+@pytest.mark.parametrize(
+    ("language", "own_tokenizer"), [("en", False), ("zh", False), ("en", True)]
+)
 def test_trains_and_parses(models, tmp_path, language, own_tokenizer):
     greetings, complaints, text = CASES[language]
     model = f"{language}_core_web_sm"
     first = [{"name": "SpacyNLP", "model": model}, {"name": "SpacyTokenizer"}]
     if own_tokenizer:
         first = [{"name": "rasa_medqa.components.MedicalTokenizer", "spacy_model": model}]
-    steps = [step | {"epochs": 25} if "Cnn" in step["name"] else step | {"epochs": 1} if "Crf" in step["name"] else step for step in OURS]
-    nlu = [{"intent": name, "examples": "".join(f"- {e}\n" for e in examples)} for name, examples in (("greet", greetings), ("complain", complaints))]
+    steps = [
+        step | {"epochs": 25}
+        if "Cnn" in step["name"]
+        else step | {"epochs": 1}
+        if "Crf" in step["name"]
+        else step
+        for step in OURS
+    ]
+    nlu = [
+        {"intent": name, "examples": "".join(f"- {e}\n" for e in examples)}
+        for name, examples in (("greet", greetings), ("complain", complaints))
+    ]
     (tmp_path / "data").mkdir()
     (tmp_path / "data/nlu.yml").write_text("nlu: " + json.dumps(nlu, ensure_ascii=False), "utf-8")
-    (tmp_path / "config.yml").write_text(json.dumps({"language": language, "assistant_id": "a", "pipeline": first + steps, "policies": [{"name": "RulePolicy"}]}))
+    (tmp_path / "config.yml").write_text(
+        json.dumps(
+            {
+                "language": language,
+                "assistant_id": "a",
+                "pipeline": first + steps,
+                "policies": [{"name": "RulePolicy"}],
+            }
+        )
+    )
     (tmp_path / "domain.yml").write_text("intents: [greet, complain]\nentities: [symptom]")
     [parsed] = records(tmp_path, "parse", text)
     assert parsed["intent"]["name"] == "complain"

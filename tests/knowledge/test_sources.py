@@ -16,7 +16,8 @@ ROWS = [{"Title": q, "答案": a} for q, a in PAIRS]
 QUESTIONS = [
     {"@type": "Question", "name": q, "acceptedAnswer": {"text": f"<p>{a}</p>"}} for q, a in PAIRS
 ]
-PAGE = f'<script type="application/ld+json">{json.dumps({"@graph": [{"mainEntity": QUESTIONS}]})}</script>'
+GRAPH = json.dumps({"@graph": [{"mainEntity": QUESTIONS}]})
+PAGE = f'<script type="application/ld+json">{GRAPH}</script>'
 FORMS = {
     "list.json": json.dumps(ROWS, indent=1),
     "wrapped.json": json.dumps({"count": 2, "data": ROWS}),
@@ -28,7 +29,7 @@ FORMS = {
     "microdata.html": '<meta charset="utf-8">'
     + "".join(
         f'<div itemscope itemtype="https://schema.org/Question"><h2 itemprop="name">{q}</h2>'
-        f'<div itemprop="acceptedAnswer" itemscope><div itemprop="text"><b>{a}</b></div></div></div>'
+        f'<div itemprop="acceptedAnswer" itemscope><p itemprop="text"><b>{a}</b></p></div></div>'
         for q, a in PAIRS
     ),
     "rasa.yml": json.dumps(

@@ -70,7 +70,11 @@ def test_an_edit_is_live_and_survives_a_reread_of_the_file(page, bot, project):
     with page.expect_download() as download:
         page.get_by_role("button", name="导出").click()
     assert "'=清淡就好" in download.value.path().read_text("utf-8")
-    sheet = {"name": "新.csv", "mimeType": "text/csv", "buffer": "问题,答案\n门诊几点开门,八点\n空,\n".encode("gbk")}
+    sheet = {
+        "name": "新.csv",
+        "mimeType": "text/csv",
+        "buffer": "问题,答案\n门诊几点开门,八点\n空,\n".encode("gbk"),
+    }
     page.locator("input[type=file]").set_input_files(sheet)
     expect(page.get_by_role("status")).to_contain_text("新.csv, row 3")
     assert "八点" in bot.patient().say("门诊几点开门")
@@ -91,7 +95,9 @@ def test_proposals_and_charts_in_english(page, bot, project):
 
 def test_a_call_needs_the_token_and_the_latest_version(bot, token):
     def call(name, key=token, **body):
-        return requests.post(f"{bot.url}console/api/{name}", json=body, headers={"Authorization": f"Bearer {key}"})
+        return requests.post(
+            f"{bot.url}console/api/{name}", json=body, headers={"Authorization": f"Bearer {key}"}
+        )
 
     assert [call(name, "wrong").status_code for name in ("remove", "export", "inbox")] == [401] * 3
     assert call("ask", text=7).status_code == call("ask", other="a").status_code == 400

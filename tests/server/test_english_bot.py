@@ -9,14 +9,20 @@ from ..harness import medqa, records, serving
 
 SIGNS = "Side vision narrows slowly over the years. " * 25 + "At last it is like a tunnel."
 FILES = {
-    "MedQuAD/7_Senior/1.xml": f"""<Document id="1" source="NIHSeniorHealth" url="https://example.org/eye">
-      <Focus>Glaucoma</Focus><FocusAnnotations><Synonyms><Synonym>Ocular blight</Synonym><Synonym>ALL</Synonym>
-      </Synonyms></FocusAnnotations><QAPairs>
-      <QAPair pid="1"><Question>What are the symptoms of Glaucoma ?</Question><Answer>{SIGNS}</Answer></QAPair>
-      <QAPair pid="2"><Question>What are the treatments for Glaucoma ?</Question><Answer>Eye drops or surgery treat it.</Answer></QAPair>
-      <QAPair pid="3"><Question>What causes Glaucoma ?</Question><Answer></Answer></QAPair></QAPairs></Document>""",
-    "MedQuAD/6_NINDS/2.xml": """<doc docid="2" corpus="NINDS"><doctitle-focus>Holmes-Adie</doctitle-focus><qaPairs>
-      <pair pid="1"><question>what is holmes-adie ?</question><answer>A pupil disorder.</answer></pair></qaPairs></doc>""",
+    "MedQuAD/7_Senior/1.xml": f"""
+      <Document id="1" source="NIHSeniorHealth" url="https://example.org/eye">
+      <Focus>Glaucoma</Focus><FocusAnnotations><Synonyms>
+      <Synonym>Ocular blight</Synonym><Synonym>ALL</Synonym></Synonyms></FocusAnnotations><QAPairs>
+      <QAPair pid="1"><Question>What are the symptoms of Glaucoma ?</Question>
+      <Answer>{SIGNS}</Answer></QAPair>
+      <QAPair pid="2"><Question>What are the treatments for Glaucoma ?</Question>
+      <Answer>Eye drops or surgery treat it.</Answer></QAPair>
+      <QAPair pid="3"><Question>What causes Glaucoma ?</Question><Answer></Answer></QAPair>
+      </QAPairs></Document>""",
+    "MedQuAD/6_NINDS/2.xml": """
+      <doc docid="2" corpus="NINDS"><doctitle-focus>Holmes-Adie</doctitle-focus><qaPairs>
+      <pair pid="1"><question>what is holmes-adie ?</question><answer>A pupil disorder.</answer>
+      </pair></qaPairs></doc>""",
 }
 
 
@@ -29,7 +35,9 @@ def bot(tmp_path_factory):
             archive.writestr(name, content)
     [report] = records(folder, "kb", "import", "medquad.zip")
     assert (report["added"], report["unanswered"]) == (3, 1)
-    assert "Glaucoma,disease,Ocular blight\n" in (folder / "data/knowledge/lexicon.csv").read_text("utf-8").replace("glaucoma", "Glaucoma")
+    assert "Glaucoma,disease,Ocular blight\n" in (folder / "data/knowledge/lexicon.csv").read_text(
+        "utf-8"
+    ).replace("glaucoma", "Glaucoma")
     with serving(folder) as server:
         yield server
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from ..harness import medqa, write_jsonl
 from ..pictures import printed, saved
 
+
 @pytest.fixture
 def page(browser, bot):
     page = browser.new_page(viewport={"width": 360, "height": 720})
@@ -75,12 +76,19 @@ def test_an_uploaded_photo_shows_its_caption(page, resnet):
     expect(page.get_by_alt_text("照片")).to_be_visible()
 
 
-@pytest.mark.parametrize("event", ['new ClipboardEvent("paste", {clipboardData: data})', 'new DragEvent("drop", {dataTransfer: data})'])
+@pytest.mark.parametrize(
+    "event",
+    [
+        'new ClipboardEvent("paste", {clipboardData: data})',
+        'new DragEvent("drop", {dataTransfer: data})',
+    ],
+)
 def test_a_pasted_or_dropped_report_offers_questions(page, event):
     page.evaluate(
         """(content) => {
             const data = new DataTransfer();
-            data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], "a.jpg"));
+            const bytes = Uint8Array.from(atob(content), (c) => c.charCodeAt(0));
+            data.items.add(new File([bytes], "a.jpg"));
             document.dispatchEvent(EVENT);
         }""".replace("EVENT", event),
         base64.b64encode(saved(printed("ALT 58.9 U/L"))).decode(),

@@ -50,7 +50,10 @@ def test_near_names_never_link_to_each_other(pair):
 
 
 def test_each_entity_appears_once(tokenizer):
-    finder, text = MentionFinder(tokenizer.lexicon, 0.7), "不发烧，拉肚子，是急性会厌炎吗"
+    finder, text = (
+        MentionFinder(tokenizer.lexicon, 0.7, tokenizer.language),
+        "不发烧，拉肚子，是急性会厌炎吗",
+    )
     tagged = [Span(0, 3, "symptom"), Span(4, 7, "symptom"), Span(9, 14, "disease")]
     found = [(text[m.span.start : m.span.end], m.negated) for m in finder.find(text, tagged)]
     assert found == [("发烧", True), ("拉肚子", False), ("急性会厌炎", False)]

@@ -11,12 +11,24 @@ from rasa_medqa.terms.mentions import MentionFinder
 from rasa_medqa.text import chinese, english
 from rasa_medqa.triage.detector import Triage
 
-NAMES = ("fever", "cough", "ibuprofen", "hyperthyroidism", "chest pain", "Crohn's disease", "stroke")
+NAMES = (
+    "fever",
+    "cough",
+    "ibuprofen",
+    "hyperthyroidism",
+    "chest pain",
+    "Crohn's disease",
+    "stroke",
+)
 FINDER = MentionFinder(Lexicon(Term(name, "symptom") for name in NAMES), 0.7, english)
 
 
 def test_every_language_has_what_the_code_asks_of_one():
-    code = "".join(p.read_text("utf-8") for part in ("rasa_medqa", "actions", "components") for p in (STARTER / part).rglob("*.py"))
+    code = "".join(
+        p.read_text("utf-8")
+        for part in ("rasa_medqa", "actions", "components")
+        for p in (STARTER / part).rglob("*.py")
+    )
     asked = set(re.findall(r"(?:language|_words)(?:\(\))?\.([A-Z_]{3,})\b", code))
     assert len(asked) > 30
     assert [name for name in asked if not (hasattr(english, name) and hasattr(chinese, name))] == []
@@ -38,7 +50,11 @@ def test_links_through_slips_and_sees_denials(text, found):
 
 def test_a_long_answer_opens_with_the_passage_that_was_asked_about():
     filler = "It is a disease of the eye. " * 25
-    entry = Entry(id="a", question="How is glaucoma treated?", answer=f"{filler}{filler}Trabeculoplasty helps.")
+    entry = Entry(
+        id="a",
+        question="How is glaucoma treated?",
+        answer=f"{filler}{filler}Trabeculoplasty helps.",
+    )
     assert "Trabeculoplasty" in passages(entry, "is trabeculoplasty used for glaucoma", english)[0]
     assert " ".join(passages(entry, entry.question, english)) == entry.answer
 

@@ -2,6 +2,7 @@ import pytest
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.template import RED_FLAGS, STARTER
+from rasa_medqa.text import chinese
 from rasa_medqa.triage.detector import Triage
 from rasa_medqa.triage.rules import RedFlag, read_red_flags
 
@@ -44,7 +45,10 @@ def test_an_operators_rule_decides_where_the_model_sees_nothing():
     flag = RedFlag("emergency", "device", ("输液泵*报警",), exceptions=("电量",))
     triage = Triage([flag])
     assert triage.assess("输液泵一直报警").kind == "device"
-    assert not any(map(flag.fires, ["输液泵没有报警", "没有输液泵报警", "输液泵电量低报警"]))
+    assert not any(
+        flag.fires(text, chinese)
+        for text in ["输液泵没有报警", "没有输液泵报警", "输液泵电量低报警"]
+    )
 
 
 @pytest.mark.parametrize(

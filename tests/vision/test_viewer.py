@@ -47,7 +47,7 @@ def test_without_the_download_the_print_is_still_read(tmp_path, monkeypatch):
         monkeypatch.setenv("HF_ENDPOINT", hub.url)
         monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
         done = medqa(tmp_path, "caption", "a.jpg", "--json", status=1)
-    assert hub.requests[0].path.startswith("/microsoft/resnet-50/")
+    assert any(request.path.startswith("/microsoft/resnet-50/") for request in hub.requests)
     assert "Captions are unavailable" in done.stderr
     assert json.loads(done.stdout)["text"] == "Ibuprofen"
 
