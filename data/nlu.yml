@@ -315,6 +315,10 @@ nlu:
 # Saying that the last answer was wrong, off the point or no use.
 - intent: feedback_unhelpful
   examples: |
+    - 没有用
+    - 没啥用
+    - 不管用
+    - 没用啊
     - 没用
     - 没什么用
     - 一点帮助都没有

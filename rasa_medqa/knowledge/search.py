@@ -8,8 +8,9 @@ from __future__ import annotations
 import json
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 
@@ -147,8 +148,11 @@ class SearchStore:
                     if key not in offered:
                         yield withdraw(_record(key, document), origin, report), document["order"]
 
-        with nullcontext() if dry_run else self._writing():
-            self._apply(change for change in changes() if not dry_run)
+        if dry_run:
+            deque(changes(), 0)
+        else:
+            with self._writing():
+                self._apply(changes())
         return report
 
     def remove(self, ids: Iterable[str]) -> int:

@@ -17,6 +17,7 @@ from .reading import Reading, read
 from .reranker import Candidate, Reranker
 
 RECALLED, MOST_SUGGESTIONS = 20, 3
+_LETTER_WORDS = 16
 Decision = Literal["answer", "suggest", "abstain"]
 
 
@@ -57,6 +58,14 @@ class Answerer:
         self.store, self.tokenizer, self.thresholds = store, tokenizer, thresholds or Thresholds()
         self.reranker = Reranker(matcher, tokenizer)
 
+    def _with_main_subject(self, asked: Reading, hits: list[Hit]) -> list[Hit]:
+        """A letter's asides drown its question, so its first term is also searched for alone."""
+        cues = (cue.search(asked.sentence.text) for cue in self.tokenizer.language.ASPECTS.values())
+        short = " ".join([next(iter(asked.subjects)), *(found[0] for found in cues if found)])
+        searches = hits[: RECALLED // 2 + 4], self.store.search(short, RECALLED // 2)
+        scaled = [Hit(hit.entry, hit.score / found[0].score) for found in searches for hit in found]
+        return sorted(scaled, key=lambda hit: -hit.score)
+
     def ask(self, text: str, aspect: str = "", *, as_unseen: bool = False) -> Result:
         """Answer a question. `aspect` is what its intent asks for, such as `diet`.
 
@@ -68,6 +77,8 @@ class Answerer:
         hits = self.store.search(asked.sentence.text if asked.denied else text, RECALLED)
         if asked.denied:
             hits += self.store.search(text, MOST_SUGGESTIONS)
+        if asked.subjects and len(asked.sentence.text.split()) > _LETTER_WORDS:
+            hits = self._with_main_subject(asked, hits)
         if len(hits) < MOST_SUGGESTIONS:
             hits += [Hit(entry, 0.0) for entry in islice(self.store.entries(), MOST_SUGGESTIONS)]
         if as_unseen:

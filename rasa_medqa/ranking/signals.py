@@ -50,6 +50,7 @@ def wording_signals(
         "term_shared": any(
             name in wording.subjects for wording in wordings for name in asked.subjects
         ),
+        "term_first": any(name in best.subjects for name in list(asked.subjects)[:1]),
         "term_missed": bool(only_ours),
         "term_extra": bool(only_theirs),
         "intent": any(aspects & wording.aspects for wording in wordings),
