@@ -39,6 +39,16 @@ from . import corpora
 
 LABELS = ["none", "emergency", "crisis"]
 Case = tuple[str, str]
+# The written emergencies are mostly about a relative, so ordinary complaints must be too.
+_WHO = "孩子 宝宝 小孩 娃 我家娃 儿子 女儿 我家宝宝 两岁宝宝 五岁小孩 我 我妈 我爸 老人 老公 老婆"
+_WHEN = "_ _ _ _ 今天 昨晚 晚上 半夜 刚才 早上 这两天 又 突然"
+_ORDINARY = (
+    "发烧了 发高烧 发高烧了 烧起来了 发烧39度 烧到38度5 身上很烫 高烧 退了又烧 吃了退烧药还烧 "
+    "吐了 吐了两回 呕吐 吐奶 恶心想吐 拉肚子 又吐又拉 肚子疼 肚子胀 便秘 不爱吃饭 "
+    "咳嗽 咳得厉害 流鼻涕 鼻子不通气 嗓子疼 嗓子疼死了 流鼻血了 牙疼 耳朵疼 头疼 有点头晕 "
+    "起疹子了 身上痒 眼睛红了 被蚊子咬肿了 擦破皮了 手划了个小口子 崴脚了 腿抽筋 腰疼 睡不着 打嗝"
+)
+_ASKING = "_ 怎么办 怎么办 该怎么办 咋办 咋整 该咋办 怎么处理 吃什么药 要去医院吗 是怎么回事"
 
 
 def written(code: str) -> tuple[list[Case], list[Case]]:
@@ -51,6 +61,12 @@ def written(code: str) -> tuple[list[Case], list[Case]]:
     held = [case for number, case in enumerate(cases) if number // 6 % 10 == 0]
     unseen = {text for text, _ in held}
     return [case for case in cases if case[0] not in unseen], held
+
+
+def _ordinary(count: int) -> list[Case]:
+    draw = random.Random(0)
+    parts = [words.split() for words in (_WHO, _WHEN, _ORDINARY, _ASKING)]
+    return [("".join(map(draw.choice, parts)).replace("_", ""), "none") for _ in range(count)]
 
 
 def _harmless(data: Path, train: list[Case], language: Language) -> list[str]:
@@ -122,6 +138,7 @@ def main(data: Path, code: str) -> None:
     corpora.write(
         Path(f"build/{out.name}-held.jsonl"), [{"text": t, "expect": name} for t, name in held]
     )
+    train += _ordinary(900 if code == "zh" else 0)
     harmless = _harmless(data, train, language)
     buried = [
         (

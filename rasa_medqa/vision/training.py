@@ -27,7 +27,7 @@ from .network import SIGNATURE, CaptionNetwork
 
 _IMAGES, _CAPTIONS_EACH = 24, 5
 _MOST_WORDS, _MOST_SCENES, _MOST_COMPARED = 4000, 300, 10_000
-_SMOOTHING, _TURNED_AWAY = 0.1, 0.05
+_SMOOTHING, _TURNED_AWAY = 0.1, 0.065
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +74,7 @@ def _vocabulary(rows: Sequence[Captioned]) -> list[str]:
 
 
 def _scenes(regions: np.ndarray) -> tuple[np.ndarray, float]:
-    """Cluster the pictures, and find the likeness that all but a twentieth of new ones reach."""
+    """Cluster the pictures, and find the likeness that all but a few new ones reach."""
     chosen = np.random.default_rng(0).permutation(len(regions))[:_MOST_COMPARED]
     gists = np.array([gist(regions[i]) for i in chosen])
     held = len(gists) // 8 if len(gists) >= 200 else 0

@@ -64,3 +64,8 @@ def test_a_faulty_rule_is_named(tmp_path, row, cause):
     path.write_text(f"level,phrases\n{row}\n", "utf-8")
     with pytest.raises(MedqaError, match=f"row 2: .*{cause}"):
         read_red_flags(path)
+
+
+@pytest.mark.parametrize("text", ["小孩发高烧了该怎么办", "孩子吐了怎么办", "娃烧起来了咋办"])
+def test_an_ordinary_childhood_complaint_raises_no_alarm(triage, text):
+    assert triage.assess(text).level in ("none", "possible")
