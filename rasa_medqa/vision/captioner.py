@@ -30,6 +30,12 @@ def gist(regions: np.ndarray) -> np.ndarray:
     return np.asarray(mean / (np.linalg.norm(mean, axis=-1, keepdims=True) + 1e-9))
 
 
+def strangeness(gists: np.ndarray, scenes: np.ndarray) -> np.ndarray:
+    """Return how much of a picture the training pictures' mean and principal axes leave out."""
+    centred = gists - scenes[0]
+    return np.asarray(np.linalg.norm(centred - centred @ scenes[1:].T @ scenes[1:], axis=-1))
+
+
 @dataclass(frozen=True)
 class Caption:
     """`confidence` is the geometric mean of the words' probabilities."""
@@ -51,13 +57,13 @@ class Captioner:
         stored = StoredNetwork(folder, KIND)
         self.language: str = stored.description["language"]
         self._words: list[str] = stored.description["words"]
-        self._least_likeness: float = stored.description["least_likeness"]
+        self._most_strangeness: float = stored.description["most_strangeness"]
         self._scenes = safetensors.numpy.load(stored.read(SCENES))["scenes"].astype(np.float32)
         self._run = Runner(stored)
 
     def knows(self, regions: np.ndarray) -> bool:
-        """Tell whether a picture is near some kind of scene in the training data."""
-        return bool((self._scenes @ gist(regions)).max() >= self._least_likeness)
+        """Tell whether a picture is like those in the training data."""
+        return bool(strangeness(gist(regions), self._scenes) <= self._most_strangeness)
 
     def caption(self, regions: np.ndarray) -> Caption:
         """Return the likeliest caption."""

@@ -13,21 +13,20 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 import tensorflow as tf
-from sklearn.cluster import KMeans
-from sklearn.preprocessing import normalize
+from sklearn.decomposition import PCA
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.networks.exporting import export
 from rasa_medqa.networks.features import length_batches, pad
 from rasa_medqa.networks.fitting import Batch, Fitter
 
-from .captioner import END, KIND, LONGEST, PADDING, SCENES, START, UNKNOWN, gist, units
+from .captioner import END, KIND, LONGEST, PADDING, SCENES, START, UNKNOWN, gist, strangeness, units
 from .datasets import Captioned
 from .network import SIGNATURE, CaptionNetwork
 
 _IMAGES, _CAPTIONS_EACH = 24, 5
-_MOST_WORDS, _MOST_SCENES, _MOST_COMPARED = 4000, 300, 10_000
-_SMOOTHING, _TURNED_AWAY = 0.1, 0.065
+_MOST_WORDS, _MOST_AXES, _MOST_COMPARED = 4000, 256, 10_000
+_SMOOTHING, _TURNED_AWAY = 0.1, 0.035
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,14 +73,14 @@ def _vocabulary(rows: Sequence[Captioned]) -> list[str]:
 
 
 def _scenes(regions: np.ndarray) -> tuple[np.ndarray, float]:
-    """Cluster the pictures, and find the likeness that all but a few new ones reach."""
+    """Return the pictures' mean and principal axes, and the strangeness that few new ones pass."""
     chosen = np.random.default_rng(0).permutation(len(regions))[:_MOST_COMPARED]
     gists = np.array([gist(regions[i]) for i in chosen])
     held = len(gists) // 8 if len(gists) >= 200 else 0
-    clusters = KMeans(min(_MOST_SCENES, len(gists) - held), n_init=1, max_iter=10, random_state=0)
-    scenes = normalize(clusters.fit(gists[held:]).cluster_centers_)
-    least = np.quantile((gists[:held] @ scenes.T).max(1), _TURNED_AWAY) if held else 0
-    return np.ascontiguousarray(scenes, np.float16), float(least)
+    analysis = PCA(min(_MOST_AXES, len(gists) - held), random_state=0).fit(gists[held:])
+    scenes = np.ascontiguousarray(np.vstack([analysis.mean_, analysis.components_]), np.float16)
+    most = np.quantile(strangeness(gists[:held], scenes), 1 - _TURNED_AWAY) if held else 2
+    return scenes, float(most)
 
 
 def train_captioner(
@@ -120,13 +119,13 @@ def train_captioner(
     checkpoint = folder / "unfinished" / f"{run}.safetensors"
     epochs = options.epochs or max(10, math.ceil(100 / math.ceil(len(rows) / _IMAGES)))
     Fitter(network.trainable_variables, loss).fit(epoch, epochs, 2e-3, "Captioner", checkpoint)
-    scenes, least = _scenes(regions)
+    scenes, most = _scenes(regions)
     description = {"kind": KIND, "language": options.language, "pairs": options.pairs}
     export(
         network,
         SIGNATURE,
         folder,
-        {**description, "least_likeness": least, "words": words},
+        {**description, "most_strangeness": most, "words": words},
         {SCENES: safetensors.numpy.save({"scenes": scenes})},
     )
     shutil.rmtree(checkpoint.parent)
