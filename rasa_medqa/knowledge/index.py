@@ -16,7 +16,7 @@ from rasa_medqa.terms.tokenizer import Tokenizer
 from . import analysis
 
 _STATE_FORMAT = 1
-_WRITER_BYTES = 128_000_000
+_WRITER_BYTES, _MOST_POSTINGS = 128_000_000, 20_000
 # An entry's id with its wordings; none for an entry that is gone.
 Change = tuple[str, tuple[str, ...]]
 
@@ -90,15 +90,22 @@ class SearchIndex:
 
     def search(self, text: str, limit: int) -> list[tuple[str, float]]:
         """Return ids and scores. The text becomes term queries and is never parsed as syntax."""
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.boost_query(query, analysis.FIELD_WEIGHTS[field]))
-            for field, term in analysis.query_terms(self._tokenizer, text)
-            for query in [tantivy.Query.term_query(self._schema, field, term, "freq")]
-        ]
-        if not clauses or not self._index:
+        if not self._index:
             return []
         searcher = self._index.searcher()
-        found = searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False)
+        terms = analysis.query_terms(self._tokenizer, text)
+        rare: list[tuple[tantivy.Occur, tantivy.Query]] = []
+        common, postings = rare.copy(), 0
+        for count, field, term in sorted((searcher.doc_freq(*pair), *pair) for pair in terms):
+            if count:
+                query = tantivy.Query.term_query(self._schema, field, term, "freq")
+                weighted = tantivy.Query.boost_query(query, analysis.FIELD_WEIGHTS[field])
+                fits = postings < limit or postings + count <= _MOST_POSTINGS
+                (rare if fits else common).append((tantivy.Occur.Should, weighted))
+                postings += count
+        # Every term scores, but only the rarer ones find entries, so a large index stays quick.
+        whole = [(tantivy.Occur.Must, tantivy.Query.boolean_query(rare)), *common]
+        found = searcher.search(tantivy.Query.boolean_query(whole), limit, count=False)
         return [
             (str(searcher.doc(address).get_first("id")), score) for score, address in found.hits
         ]

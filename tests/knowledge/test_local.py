@@ -55,3 +55,13 @@ def test_a_newer_format_is_refused(folder, tokenizer):
         connection.execute("PRAGMA user_version = 99")
     with pytest.raises(MedqaError, match="newer rasa-medqa"):
         LocalStore(folder, tokenizer)
+
+
+def test_common_terms_still_rank_what_rare_ones_find(folder, tokenizer, monkeypatch):
+    store = LocalStore(folder, tokenizer)
+    questions = [*(f"第{n}种病怎么办" for n in range(40)), "耳鸣的原因", "耳鸣怎么办"]
+    store.merge((Entry(id=q, question=q, answer="答") for q in questions), "import")
+    whole = store.search("耳鸣怎么办", 2)
+    monkeypatch.setattr("rasa_medqa.knowledge.index._MOST_POSTINGS", 10)
+    assert [hit.entry for hit in store.search("耳鸣怎么办", 2)] == [hit.entry for hit in whole]
+    assert store.search("耳鸣怎么办", 2)[0].score == pytest.approx(whole[0].score)
