@@ -15,13 +15,13 @@ from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.tables import Row, is_json_lines, read_table
 from rasa_medqa.terms.lexicon import Lexicon, Term
 from rasa_medqa.text import english
-from rasa_medqa.text.english_words import is_common
+from rasa_medqa.text.english_words import is_common, rarity
 from rasa_medqa.text.normalise import normalise
 
 _FIELDS = dict.fromkeys(
     ("id", "question", "answer", "topic", "intent", "source", "url", "synonyms"), ()
 )
-_LARGEST_FILE, _MOST_WORDS = 5 << 20, 7
+_LARGEST_FILE, _MOST_WORDS, _NAME_RARITY = 5 << 20, 7, 0.92
 # A leaflet's title is no term.
 _TITLE = re.compile(r"[:?]|\b(?:what|how|your?|about|guide|for|in|and|i)\b")
 
@@ -81,6 +81,13 @@ def _xml_rows(path: Path) -> Iterator[Row]:
             )
 
 
+def _short_name(topic: str) -> list[str]:
+    """People write Huntington's for Huntington disease, but not Kidney for Kidney disease."""
+    named = re.fullmatch(r"(?:Parasites - )?(.{5,}?)(?i: disease| syndrome)?", topic)
+    words = re.findall("[a-z]{3,}", named[1].lower()) if named and named[1] != topic else []
+    return [named[1]] if named and any(rarity(word) > _NAME_RARITY for word in words) else []
+
+
 class MedQuad:
     """Reading the rows counts the pairs without an answer, and gathers the topics as terms."""
 
@@ -109,7 +116,7 @@ class MedQuad:
             aliases = (
                 s for s in row.items("synonyms") if is_name(s) and not is_common(normalise(s))
             )
-            self._terms.append(Term(topic, kind, tuple(aliases)))
+            self._terms.append(Term(topic, kind, (*aliases, *_short_name(topic))))
 
     def __iter__(self) -> Iterator[Row]:
         rows = 0

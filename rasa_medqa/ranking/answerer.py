@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
@@ -17,7 +18,7 @@ from .reading import Reading, read
 from .reranker import Candidate, Reranker
 
 RECALLED, MOST_SUGGESTIONS = 20, 3
-_LETTER_WORDS = 16
+_LETTER_WORDS, _MOST_TWINS = 16, 2
 Decision = Literal["answer", "suggest", "abstain"]
 
 
@@ -58,11 +59,26 @@ class Answerer:
         self.store, self.tokenizer, self.thresholds = store, tokenizer, thresholds or Thresholds()
         self.reranker = Reranker(matcher, tokenizer)
 
+    def _recall(self, text: str, count: int) -> list[Hit]:
+        """Many answers to one stored question must not crowd out the other questions."""
+        for limit in (count, 3 * count):
+            found, seen, hits = self.store.search(text, limit), Counter[str](), []
+            for hit in found:
+                seen[question := squeeze(hit.entry.question)] += 1
+                hits += [hit] * (seen[question] <= _MOST_TWINS)
+            if len(hits) > 0.8 * len(found):
+                break
+        return (
+            hits + [hit for hit in found if hit not in hits]
+            if len(hits) < MOST_SUGGESTIONS
+            else hits
+        )[:count]
+
     def _with_main_subject(self, asked: Reading, hits: list[Hit]) -> list[Hit]:
         """A letter's asides drown its question, so its first term is also searched for alone."""
         cues = (cue.search(asked.sentence.text) for cue in self.tokenizer.language.ASPECTS.values())
         short = " ".join([next(iter(asked.subjects)), *(found[0] for found in cues if found)])
-        searches = hits[: RECALLED // 2 + 4], self.store.search(short, RECALLED // 2)
+        searches = hits[: RECALLED // 2 + 4], self._recall(short, RECALLED // 2 + 2)
         scaled = [Hit(hit.entry, hit.score / found[0].score) for found in searches for hit in found]
         return sorted(scaled, key=lambda hit: -hit.score)
 
@@ -74,7 +90,7 @@ class Answerer:
         if len(text) > (longest := self.tokenizer.language.LONGEST_MESSAGE):
             raise MedqaError(f"The question has {len(text)} characters, and may have {longest}.")
         asked = read(self.tokenizer, text)
-        hits = self.store.search(asked.sentence.text if asked.denied else text, RECALLED)
+        hits = self._recall(asked.sentence.text if asked.denied else text, RECALLED)
         if asked.denied:
             hits += self.store.search(text, MOST_SUGGESTIONS)
         if asked.subjects and len(asked.sentence.text.split()) > _LETTER_WORDS:

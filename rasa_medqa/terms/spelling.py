@@ -17,7 +17,7 @@ from rasa_medqa.text.languages import Language
 from .contrasts import contrast
 from .lexicon import Lexicon, Term
 
-_WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
+_WORD = re.compile(r"\b(?!the\b)[^\W_]+(?:['’]s\b)?")
 _SHORTEST_SLIP, _TWO_SLIPS_FROM = 5, 9
 
 
