@@ -92,7 +92,7 @@ def synonyms(data: Path, part: str) -> None:
             for t in np.arange(0.2, 0.9, 0.025)
         ),
     )
-    for threshold in (0.5, 0.6, 0.7, 0.8) if part == "train" else (THRESHOLD,):
+    for threshold in (0.4, THRESHOLD, 0.5) if part == "train" else (THRESHOLD,):
         groups = synonym_groups(names, vectors, lexicon, threshold=threshold)
         pairs = [pair for group in groups for pair in combinations(group.members, 2)]
         print(

@@ -21,6 +21,8 @@ from rasa_medqa.vision.encoder import CaptionsUnavailableError, Encoder
 from .harness import StandIn, configure, medqa, serving
 
 os.environ.update(RASA_TELEMETRY_ENABLED="false", TF_CPP_MIN_LOG_LEVEL="3")
+# The two test processes have a core each.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TF_NUM_INTRAOP_THREADS="1")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
 
@@ -111,3 +113,11 @@ def browser():
             browser = playwright.chromium.launch(executable_path=path)
         yield browser
         browser.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process trains the starter bot and runs all that need it; the other does the rest."""
+    for item in items:
+        group = "bot" if "project" in item.fixturenames else item.module.__name__
+        item.add_marker(pytest.mark.xdist_group(group))

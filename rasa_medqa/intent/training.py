@@ -27,7 +27,7 @@ from .classifier import KIND, encode
 from .network import SIGNATURE, IntentNetwork
 
 _BATCH = 48
-_FEWEST_STEPS = 300
+_FEWEST_STEPS, _FEWEST_STEPS_FROM_SCRATCH = 300, 900
 _FEWEST_TO_CALIBRATE = 30
 _SMOOTHING = 0.02
 
@@ -52,7 +52,7 @@ class IntentTrainer:
         self.labels, self.options = list(labels), options
         self.alphabet: Alphabet = shipped_alphabet(language)
         self.network = IntentNetwork(len(labels), language, pos=options.pos, matrix=options.matrix)
-        self.known_labels = False
+        self.known_labels = self.has_base = False
         variables = self.network.trainable_variables
         base = pretrained.of(KIND, language)
         if options.pretrained and options.pos and options.matrix:
@@ -63,6 +63,7 @@ class IntentTrainer:
         self._fitter = Fitter(variables, self._loss)
 
     def _start_from(self, base: StoredNetwork) -> None:
+        self.has_base = True
         *body, kernel, bias = stored_weights(base)
         self.known_labels = set(self.labels) <= set(base.description["labels"])
         head = self.network.get_weights()[-2:]
@@ -134,7 +135,8 @@ def train_intents(
     kept = np.setdiff1d(np.arange(len(examples)), held)
     # The base has learnt its own labels from far more text; a high rate would undo that.
     epochs, rate = (2, 2e-4) if trainer.known_labels else (8, 2e-3)
-    epochs = options.epochs or max(epochs, math.ceil(_FEWEST_STEPS / math.ceil(len(kept) / _BATCH)))
+    steps = _FEWEST_STEPS if trainer.has_base else _FEWEST_STEPS_FROM_SCRATCH
+    epochs = options.epochs or max(epochs, math.ceil(steps / math.ceil(len(kept) / _BATCH)))
     trainer.fit([sentences[i] for i in kept], targets[kept], epochs, rate)
     temperature = 1.0
     if len(held):

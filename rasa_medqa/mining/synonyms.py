@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -21,9 +22,11 @@ from rasa_medqa.text.normalise import normalise
 
 from .vectors import node2vec, word2vec
 
-THRESHOLD = 0.7
+# Chosen on the training mentions of CMDD.
+THRESHOLD = 0.45
 _WIDTH, _NEIGHBOURS, _CHUNK = 64, 15, 512
-_MOST_EIGENVECTORS, _SMALL_EIGENVALUE, _RADIUS = 120, 0.1, 0.5
+_MOST_EIGENVECTORS, _SMALL_EIGENVALUE, _RADIUS = 120, 0.15, 0.2
+_LARGEST_GROUP = 200
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,7 @@ def _clusters(graph: csr_matrix) -> np.ndarray:
         ]
     )
     distances = csr_matrix((gaps + 1e-9, (edges.row, edges.col)), graph.shape)
+    warnings.filterwarnings("ignore", "Precomputed sparse input was not sorted")
     return np.asarray(DBSCAN(_RADIUS, min_samples=2, metric="precomputed").fit_predict(distances))
 
 
@@ -115,6 +119,15 @@ def _by_label(labels: np.ndarray) -> list[np.ndarray]:
     return [run for run in runs if len(run) > 1 and labels[run[0]] >= 0]
 
 
+def _split(graph: csr_matrix, nodes: np.ndarray) -> Iterator[np.ndarray]:
+    """A large graph has more groups than the eigenvectors can tell apart, so large ones go again."""
+    for part in _by_label(connected_components(graph[nodes][:, nodes])[1]):
+        component = nodes[part]
+        for cluster in _by_label(_clusters(graph[component][:, component])):
+            again = _LARGEST_GROUP < len(cluster) < 0.9 * len(component)
+            yield from _split(graph, component[cluster]) if again else [component[cluster]]
+
+
 def _without_opposites(
     members: Sequence[int], apart: Callable[[int, int], bool]
 ) -> Iterator[list[int]]:
@@ -122,7 +135,11 @@ def _without_opposites(
     groups: list[list[int]] = []
     for member in members:
         home = next(
-            (g for g in groups if len(g) < 200 and not any(apart(member, other) for other in g)),
+            (
+                g
+                for g in groups
+                if len(g) < _LARGEST_GROUP and not any(apart(member, other) for other in g)
+            ),
             None,
         )
         groups.append([member]) if home is None else home.append(member)
@@ -158,9 +175,8 @@ def synonym_groups(
     graph.eliminate_zeros()
     groups = [
         Group(members, float(np.mean(inside.data)))
-        for component in _by_label(connected_components(graph)[1])
-        for cluster in _by_label(_clusters(graph[component][:, component].power(4)))
-        for members in _without_opposites(component[cluster].tolist(), apart)
+        for cluster in _split(graph.power(4), np.arange(len(names)))
+        for members in _without_opposites(cluster.tolist(), apart)
         if (inside := graph[members][:, members]).nnz
     ]
     return sorted(groups, key=lambda group: -group.score)
