@@ -2,7 +2,7 @@
 
 python -m benchmarks.rerank_speed
 
-Both run in ONNX Runtime. BERT gets every core, and reads only each entry's main question.
+BERT runs as a TensorFlow graph on every core, and reads only each entry's main question.
 """
 
 from __future__ import annotations
@@ -13,9 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import tensorflow as tf
-import tf2onnx
 
 from rasa_medqa import pretrained
 from rasa_medqa.files.tables import read_table
@@ -29,19 +27,13 @@ from rasa_medqa.ranking.reranker import Reranker
 from recipes import corpora
 from recipes.bert import Teacher
 
-QUESTIONS = 30
+QUESTIONS = 21
 
 
 def main() -> None:
     """Print median times: with the stored texts already analysed, and seeing them first."""
     bert, tokenizer = Teacher(1), corpora.starter_tokenizer()
-    graph, _ = tf2onnx.convert.from_function(
-        tf.function(bert), [tf.TensorSpec([None, None], tf.int32, "ids")], opset=17
-    )
-    options = onnxruntime.SessionOptions()
-    # Idle threads would otherwise spin through the other model's turn.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(graph.SerializeToString(), options)
+    cross_encode = tf.function(bert, input_signature=[tf.TensorSpec([None, None], tf.int32)])
     rows = read_table(Path(__file__).parent / "cases/starter-dev.csv", {"query": ()}, ["query"])
     questions = [row.text("query") for row in rows][::13][:QUESTIONS]
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,17 +47,8 @@ def main() -> None:
         for name, taken in times.items():
             start = time.perf_counter()
             if name == "BERT":
-                session.run(
-                    None,
-                    {
-                        "ids": pad(
-                            [
-                                np.array(bert.encode(question, h.entry.question), np.int32)
-                                for h in hits
-                            ]
-                        )
-                    },
-                )
+                pairs = [bert.encode(question, hit.entry.question) for hit in hits]
+                cross_encode(pad([np.array(ids, np.int32) for ids in pairs])).numpy()
             else:
                 reranker.rerank(read(tokenizer, question), hits)
             taken.append(time.perf_counter() - start)

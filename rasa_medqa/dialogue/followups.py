@@ -104,10 +104,11 @@ class Conversation:
             readings = self._within_topic(text, bare, normalise(context.topic))
         elif bare != normalise(text).strip():
             readings.append(bare)
-        results = {
-            reading: self._answerer.ask(reading[: self._language.LONGEST_MESSAGE], aspect)
-            for reading in readings
-        }
+        results = {}
+        for reading in readings:
+            results[reading] = self._answerer.ask(reading[: self._language.LONGEST_MESSAGE], aspect)
+            if results[reading].decision == "answer":
+                break
         question = max(results, key=lambda reading: RANK[results[reading].decision])
         result = results[question]
         if result.decision == "answer":

@@ -20,6 +20,8 @@ from .signals import overlap, wording_signals
 
 _MOST_WORDINGS = 4
 FINALISTS = 5
+# A candidate with less than this share of the best one's first confidence hardly ever overtakes it.
+_CONTENDER = 0.12
 _SHORTEST_TELLING_ANSWER = 15
 _VERBATIM = 0.995
 # What is left of the confidence when a guard fires.
@@ -110,7 +112,8 @@ class Reranker:
             for hit, logit in zip(hits, quick, strict=True)
         ]
         candidates.sort(key=lambda candidate: -candidate.confidence)
-        finalists = candidates[:FINALISTS]
+        least = _CONTENDER * candidates[0].confidence
+        finalists = [c for c in candidates[:FINALISTS] if c.confidence >= least]
         texts = list(
             dict.fromkeys(w for c in finalists for w in nearest[c.entry.id][:_MOST_WORDINGS])
         )
@@ -130,9 +133,9 @@ class Reranker:
         ]
         self._read_answers(question, finalists)
         finalists.sort(key=lambda candidate: -candidate.confidence)
-        for rest in candidates[FINALISTS:]:
+        for rest in candidates[len(finalists) :]:
             rest.confidence = min(rest.confidence, finalists[-1].confidence)
-        return finalists + candidates[FINALISTS:]
+        return finalists + candidates[len(finalists) :]
 
     def _candidate(
         self, asked: Reading, aspect: str, entry: Entry, bm25: float, logits: Mapping[str, float]

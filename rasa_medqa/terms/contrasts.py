@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 # Two names that take different members of one group are different terms.
 _GROUPS = [
@@ -49,6 +50,7 @@ def _codes(name: str) -> set[str]:
     return {_SAME_CODE.get(code, code) for code in _CODE.findall(name)}
 
 
+@lru_cache(1 << 14)
 def contrast(first: str, second: str) -> bool:
     """Tell whether two normalised names differ in something that reverses or renumbers them."""
     codes = _codes(first), _codes(second)
