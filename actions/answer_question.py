@@ -12,7 +12,7 @@ from ._base import Events, KnowledgeAction, conditions_in, intent_of
 from ._replies import recall_exchanges, remember, say_replies
 
 # The knowledge base may hold opening hours and the like, which the classifier calls out of scope.
-_OVERRULES_THE_INTENT = 0.9
+_OVERRULES_THE_INTENT, _SURE = 0.9, 0.85
 
 
 class ActionAnswerQuestion(KnowledgeAction):
@@ -34,7 +34,7 @@ class ActionAnswerQuestion(KnowledgeAction):
         conversation = Conversation(answerer, conditions_in(tracker), intent.removeprefix("ask_"))
         replies = conversation.replies(text, Context() if intent == "out_of_scope" else context)
         self._note_declined(tracker, replies)
-        if intent == "out_of_scope":
+        if intent == "out_of_scope" and tracker.latest_message["intent"]["confidence"] >= _SURE:
             replies = [
                 r
                 for r in replies

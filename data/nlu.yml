@@ -802,6 +802,9 @@ nlu:
 # What to do about it: treatment, surgery, relief at home, first aid.
 - intent: ask_treatment
   examples: |
+    - [娃](crowd)[烧起来](symptom)了咋弄
+    - [娃](crowd)老[咳](symptom)咋办
+    - 俺家[娃](crowd)[身上烫](symptom)得很咋整
     - [头疼](symptom)怎么办
     - [高血压](disease)怎么治
     - [糖尿病](disease)有哪些治疗方法？

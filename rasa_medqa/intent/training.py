@@ -141,6 +141,8 @@ def train_intents(
     temperature = 1.0
     if len(held):
         temperature = trainer.temperature([sentences[i] for i in held], classes[held])
+        # The base may have seen these very examples, and would then seem surer than it is.
+        temperature = max(temperature, 1.0) if trainer.known_labels else temperature
         again = np.concatenate(
             [np.tile(held, 3), np.random.default_rng(0).permutation(kept)[: 6 * len(held)]]
         )

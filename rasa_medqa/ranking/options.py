@@ -17,7 +17,9 @@ _CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Architecture:
-    """The defaults are what measured best; docs/benchmarks.md has the comparison."""
+    """No variant measured better than the defaults beyond noise; docs/benchmarks.md has the
+    comparison.
+    """
 
     characters: bool = True
     words: bool = True
