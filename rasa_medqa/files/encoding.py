@@ -20,8 +20,9 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     """Yield the lines of a file, which may be gzipped, with their line ends."""
     try:
         with _open(path) as file:
-            encoding = encoding or _detect(path, file.read(_SAMPLE_BYTES))
-            file.seek(0)
+            if not encoding:
+                encoding = _detect(path, file.read(_SAMPLE_BYTES))
+                file.seek(0)
             for line in io.TextIOWrapper(file, encoding, newline=""):
                 yield line.lstrip("\ufeff").replace("\0", "").removesuffix("\x1a")
     except UnicodeError:

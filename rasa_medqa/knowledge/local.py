@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.database import Database
 from rasa_medqa.progress import track
 from rasa_medqa.terms.tokenizer import Tokenizer
@@ -195,6 +196,13 @@ class LocalStore:
                     )
         except Timeout:
             pass
+        except (ValueError, OSError) as error:
+            # As when the disk is full. A reader goes on with the index that it has.
+            if wait:
+                raise MedqaError(
+                    f"The entries are stored, but indexing them failed ({error}). "
+                    "It is tried again at the next use."
+                ) from None
 
     @staticmethod
     def _changes(connection: sqlite3.Connection, after: int) -> Iterator[Change]:

@@ -136,6 +136,8 @@ def linked_mentions(row: Row) -> list[Term]:
 
 
 def _term(row: Row, default_type: str) -> Term:
-    kind = row.text("type").lower() or default_type
+    kind = normalise(row.text("type")).strip(" .。") or default_type
     name = row.text("term", required=True)
-    return Term(name, _TYPES.get(normalise(kind), kind), tuple(row.items("aliases")))
+    if not any(map(str.isalnum, name)):
+        raise row.error("the term has no letters")
+    return Term(name, _TYPES.get(kind, kind), tuple(row.items("aliases")))
