@@ -12,6 +12,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from rasa_medqa.mining.candidates import find_candidates
 from rasa_medqa.mining.synonyms import THRESHOLD, synonym_groups, term_vectors
@@ -85,14 +86,14 @@ def synonyms(data: Path, part: str) -> None:
         )
 
     print(f"{len(names)} mentions; F1, precision, recall")
-    print(
-        "cosine:",
-        max(
-            (figures((same & (cosines > t)).sum(), (cosines > t).sum()), t)
-            for t in np.arange(0.2, 0.9, 0.025)
-        ),
-    )
-    for threshold in (0.4, THRESHOLD, 0.5) if part == "train" else (THRESHOLD,):
+    contexts = normalize(vectors[:, : vectors.shape[1] // 2])
+    for name, near in (("word2vec", np.triu(contexts @ contexts.T, 1)), ("both vectors", cosines)):
+        steps = np.arange(0.2, 0.9, 0.025)
+        print(
+            f"cosine of {name}:",
+            max(figures((same & (near > t)).sum(), (near > t).sum()) for t in steps),
+        )
+    for threshold in (0.3, THRESHOLD, 0.45) if part == "train" else (THRESHOLD,):
         groups = synonym_groups(names, vectors, lexicon, threshold=threshold)
         pairs = [pair for group in groups for pair in combinations(group.members, 2)]
         print(

@@ -88,7 +88,9 @@ class TelegramChannel(AppChannel):
         for reply in await self.converse(message):
             *earlier, last = paginate(reply.text, _LONGEST_UTF16_BYTES, "utf-16-le") or ["…"]
             rows = [await self._button(message.user, button) for button in reply.buttons]
-            keyboard = {"reply_markup": {"inline_keyboard": rows}} if rows else {}
+            keyboard: dict[str, object] = (
+                {"reply_markup": {"inline_keyboard": rows}} if rows else {}
+            )
             bodies: list[dict[str, object]] = [{"text": page} for page in earlier]
             for body in [*bodies, {"text": last, **keyboard}]:
                 await self.persist(

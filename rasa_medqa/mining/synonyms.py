@@ -23,9 +23,9 @@ from rasa_medqa.text.normalise import normalise
 from .vectors import node2vec, word2vec
 
 # Chosen on the training mentions of CMDD.
-THRESHOLD = 0.45
+THRESHOLD = 0.35
 _WIDTH, _NEIGHBOURS, _CHUNK = 64, 15, 512
-_MOST_EIGENVECTORS, _SMALL_EIGENVALUE, _RADIUS = 120, 0.15, 0.2
+_MOST_EIGENVECTORS, _DIFFUSION, _RADIUS = 120, 4, 0.28
 _LARGEST_GROUP = 200
 
 
@@ -97,7 +97,8 @@ def _clusters(graph: csr_matrix) -> np.ndarray:
         if size < 5 * _MOST_EIGENVECTORS
         else eigsh(affinity, _MOST_EIGENVECTORS, which="LA", tol=1e-3, v0=np.ones(size))
     )
-    places = normalize(vectors[:, 1 - values < _SMALL_EIGENVALUE])
+    # Later eigenvectors fade out, which is steadier than cutting them off at some number.
+    places = normalize((vectors * np.maximum(values, 0) ** _DIFFUSION)[:, -_MOST_EIGENVECTORS:])
     # Only neighbours in the graph are compared, which keeps the distances sparse.
     edges = graph.tocoo()
     gaps = np.concatenate(
@@ -120,7 +121,7 @@ def _by_label(labels: np.ndarray) -> list[np.ndarray]:
 
 
 def _split(graph: csr_matrix, nodes: np.ndarray) -> Iterator[np.ndarray]:
-    """A large graph has more groups than the eigenvectors can tell apart, so large ones go again."""
+    """A large graph has more groups than eigenvectors, so a large group is split again."""
     for part in _by_label(connected_components(graph[nodes][:, nodes])[1]):
         component = nodes[part]
         for cluster in _by_label(_clusters(graph[component][:, component])):
@@ -175,7 +176,7 @@ def synonym_groups(
     graph.eliminate_zeros()
     groups = [
         Group(members, float(np.mean(inside.data)))
-        for cluster in _split(graph.power(4), np.arange(len(names)))
+        for cluster in _split(graph.power(2), np.arange(len(names)))
         for members in _without_opposites(cluster.tolist(), apart)
         if (inside := graph[members][:, members]).nnz
     ]

@@ -15,7 +15,7 @@ with warnings.catch_warnings():
 @cache
 def _dictionary() -> tuple[jieba.Tokenizer, dict[str, str]]:
     segmenter = jieba.Tokenizer()
-    # Building it takes no longer than jieba's cache, which lives in a folder open to all users.
+    # Building it is as quick as jieba's cache, which lives in a folder open to all users.
     segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
     segmenter.initialized = True
     with segmenter.get_dict_file() as file:
