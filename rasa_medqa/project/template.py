@@ -40,7 +40,8 @@ _WRITTEN = {
 
 def starter_file(name: str, language: str) -> Path:
     """Return a language's own version of a starter file, or else the Chinese bot's."""
-    own = _OTHER_LANGUAGES / language / name
+    # Under its real name, `rasa test` in the checkout would find it.
+    own = _OTHER_LANGUAGES / language / name.replace("test_stories", "stories")
     return own if own.exists() else STARTER / name
 
 
@@ -49,7 +50,7 @@ def create_project(folder: Path, language: str = "zh", *, empty: bool = False) -
     if taken := [name for name in (*_COPIED, "actions/__init__.py") if (folder / name).exists()]:
         raise MedqaError(f"{folder / taken[0]} exists already. Choose an empty folder.")
     own = _OTHER_LANGUAGES / language
-    copied = {*_COPIED, *(path.relative_to(own).as_posix() for path in own.rglob("*.yml"))}
+    copied = {*_COPIED, *(path.relative_to(own).as_posix() for path in own.glob("data/*.yml"))}
     for name in (*copied, *_WRITTEN):
         target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
