@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from functools import cached_property
 
 from rasa_sdk import Tracker
 from rasa_sdk.executor import CollectingDispatcher
@@ -25,7 +24,6 @@ from rasa_medqa.project.photos import (
 )
 from rasa_medqa.ranking.answerer import Answerer
 from rasa_medqa.vision.images import BadImageError
-from rasa_medqa.vision.viewer import Viewer
 
 from ._base import Events, KnowledgeAction, conditions_in
 from ._replies import Exchange, literal, offer, remember, say_replies
@@ -41,10 +39,7 @@ class ActionCaptionImage(KnowledgeAction):
     def __init__(self) -> None:
         super().__init__()
         self._photos, self._queue = Photos(Project()), BoundedQueue(_WAITING)
-
-    @cached_property
-    def _viewer(self) -> Viewer:
-        return open_viewer(Project(), patience=_DOWNLOAD_SECONDS)
+        self._viewer = open_viewer(Project(), patience=_DOWNLOAD_SECONDS)
 
     def name(self) -> str:
         """Return the name that stories use."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rasa_medqa.terms.contrasts import contrast
-from rasa_medqa.text.languages import Language
 
 from .reading import Reading
 
@@ -18,10 +17,12 @@ def _mentions(reading: Reading, name: str) -> bool:
     text = reading.sentence.text
     if name in text:
         return True
-    if any(contrast(name, other) and len(set(name) & set(other)) > 1 for other in reading.subjects):
+    units = reading.sentence.language.units(name)
+    if sum(unit in reading.units for unit in units) < max(2, 0.75 * len(units)):
         return False
-    units, said = (reading.sentence.language.units(words) for words in (name, text))
-    return sum(unit in said for unit in units) >= max(2, 0.75 * len(units))
+    return not any(
+        contrast(name, other) and len(set(name) & set(other)) > 1 for other in reading.subjects
+    )
 
 
 def unmatched_subjects(
@@ -41,12 +42,12 @@ def unmatched_subjects(
     return ours, theirs
 
 
-def _opposed(asked: str, stored: str, language: Language) -> bool:
-    sides = (
-        [[bool(side.search(text)) for side in pair] for text in (asked, stored)]
-        for pair in language.OPPOSITES
+def _opposed(asked: Reading, wordings: Sequence[Reading]) -> bool:
+    return any(
+        ours[0] != ours[1]
+        and ours[::-1] == tuple(any(w.sides[pair][side] for w in wordings) for side in (0, 1))
+        for pair, ours in enumerate(asked.sides)
     )
-    return any(sum(ours) == 1 and ours == theirs[::-1] for ours, theirs in sides)
 
 
 def differences(
@@ -69,7 +70,7 @@ def differences(
     fired = {
         "patient": bool(patients - covered or (required and not required & asked.patients)),
         "subject": bool((ours and theirs) or (ours | theirs).intersection(_DECISIVE))
-        or _opposed(asked.text, " ".join(wording.text for wording in wordings), language),
+        or _opposed(asked, wordings),
         "aspect": bool(aspects and offered and not aspects & offered),
         "denied": bool(
             asked.denied & set(best.subjects) - set(asked.subjects)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.negation import denials
@@ -28,6 +29,17 @@ class Reading:
     aspects: frozenset[str]
     not_human: bool
     word_weights: dict[str, float]
+
+    @cached_property
+    def units(self) -> frozenset[str]:
+        """The sentence's characters or word stems."""
+        return frozenset(self.sentence.language.units(self.sentence.text))
+
+    @cached_property
+    def sides(self) -> list[tuple[bool, bool]]:
+        """For each pair of opposites, whether the text has the first and the second."""
+        pairs = self.sentence.language.OPPOSITES
+        return [(bool(a.search(self.text)), bool(b.search(self.text))) for a, b in pairs]
 
 
 def _to_the_point(whole: Sentence, tokens: list[Token]) -> list[Token]:

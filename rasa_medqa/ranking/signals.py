@@ -12,7 +12,7 @@ from .reading import Reading
 
 def overlap(asked: Reading, wording: Reading) -> float:
     """Return the share of characters or words that two questions have in common, in any order."""
-    ours, theirs = (set(r.sentence.language.units(r.sentence.text)) for r in (asked, wording))
+    ours, theirs = asked.units, wording.units
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 

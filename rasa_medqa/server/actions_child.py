@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import socket
 from pathlib import Path
@@ -19,6 +20,7 @@ def main(port_file: str) -> None:
     own = Path("actions").is_dir() or Path("actions.py").exists()
     # No CORS: a web page must not be able to call it through a browser on this host.
     app = create_app("actions" if own else "rasa_medqa.actions", cors_origins=[])
+    gc.freeze()  # Else every full collection walks the dictionaries.
     listener = socket.create_server(("127.0.0.1", 0))
     with replacing(Path(port_file)) as draft:
         draft.write_text(str(listener.getsockname()[1]))

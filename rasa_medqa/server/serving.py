@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -61,6 +62,7 @@ async def _serve(project: Project, host: str, port: int, announce: Callable[[str
         await server.startup()
         await server.before_start()
         await server.after_start()
+        gc.freeze()  # Else every full collection walks all of Rasa and TensorFlow.
         stopping, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
