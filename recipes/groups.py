@@ -99,6 +99,12 @@ def is_held_out(stored_question: str) -> bool:
     return zlib.crc32(stored_question.encode()) % _RESPIRATORY_HELD_OUT == 0
 
 
+def near_misses_asked(group: Group) -> Group:
+    """Turn a paraphrase group's rival entries into messages that its question does not answer."""
+    question, *near = group.entries
+    return Group([question], [*group.messages, *((text, None) for text, _ in near)])
+
+
 def respiratory(data: Path) -> list[Group]:
     """Return the part of respiratory-faq's training file that trains."""
     groups = question_pairs(data / "respiratory-faq/train.jsonl")

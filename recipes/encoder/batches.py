@@ -119,3 +119,20 @@ def final_stage(data: Path, draw: random.Random) -> list[Group]:
         draw.shuffle(batches)
         plan += batches
     return plan
+
+
+def _near_miss_batches(source: Iterable[Group], most: int, draw: random.Random) -> list[Group]:
+    return draw_batches(map(groups.near_misses_asked, source), most, draw)
+
+
+def near_miss_stage(data: Path, draw: random.Random) -> list[Group]:
+    """Learn that a question which differs from an entry in one respect gets no answer."""
+    plan = []
+    for _ in range(2):
+        batches = _near_miss_batches(groups.respiratory(data), 60, draw)
+        batches += _near_miss_batches(groups.question_pairs(data / "cmedqq/train.jsonl"), 45, draw)
+        batches += _near_miss_batches(groups.written_paraphrases(), 20, draw)
+        batches += clinics_stage(data, draw)[:20]
+        draw.shuffle(batches)
+        plan += batches
+    return plan

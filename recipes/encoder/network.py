@@ -31,11 +31,7 @@ class Encoded:
     question_mask: torch.Tensor
 
 
-def hidden_states(
-    transformer: torch.nn.Module,
-    texts: Sequence[Sequence[int]],
-    precision: torch.dtype = torch.bfloat16,
-) -> torch.Tensor:
+def hidden_states(transformer: torch.nn.Module, texts: Sequence[Sequence[int]]) -> torch.Tensor:
     """Return the last layer's vectors for texts of piece ids, padded to the longest.
 
     Several texts share a row and attend only to themselves, which spares nearly all padding.
@@ -62,11 +58,10 @@ def hidden_states(
         owners.view(-1)[place] = number
     mask = (owners[:, None, :, None] != owners[:, None, None, :]) * _MASKED
 
-    with torch.autocast("cpu", torch.bfloat16, enabled=precision == torch.bfloat16):
-        embedded = transformer.embeddings(ids, torch.zeros_like(ids), positions)
-        hidden = transformer.encoder(embedded, mask.to(precision)).last_hidden_state
+    embedded = transformer.embeddings(ids, torch.zeros_like(ids), positions)
+    hidden = transformer.encoder(embedded, mask).last_hidden_state
     places = (starts[:, None] + torch.arange(longest)).clamp(max=ids.numel() - 1)
-    return functional.embedding(places, hidden.float().flatten(0, 1))
+    return functional.embedding(places, hidden.flatten(0, 1))
 
 
 def _mean(vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
@@ -90,8 +85,8 @@ class EncoderNetwork(torch.nn.Module):
         self.importance = torch.nn.Linear(self.transformer.config.hidden_size, 1)
         torch.nn.init.zeros_(self.importance.weight)
         # The shares of the cosine, the message's matched tokens, and the question's.
-        self.shares = torch.nn.Parameter(torch.tensor([0.5, 0.6, 0.2]))
-        self.no_answer = torch.nn.Parameter(torch.tensor(0.7))
+        self.shares = torch.nn.Parameter(torch.tensor([0.42, 0.51, 0.13]))
+        self.no_answer = torch.nn.Parameter(torch.tensor(0.76))
 
     def encode(self, texts: Sequence[Pieces]) -> tuple[Encoded, torch.Tensor]:
         """Return the texts' vectors, and the logits of their tokens' importance."""

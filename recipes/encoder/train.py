@@ -29,6 +29,7 @@ _STAGES = {
     "public": batches.public_stage,
     "clinics": batches.clinics_stage,
     "final": batches.final_stage,
+    "near-misses": batches.near_miss_stage,
 }
 _TRANSFORMER_RATE = 1.3e-4
 # Each piece is seen seldom, and the layers on top are new, so both learn faster.

@@ -6,20 +6,18 @@ python -m recipes.triage.start english DATA_DIR build/start-en
 
 from __future__ import annotations
 
-import shutil
 import sys
 from collections import Counter
 from pathlib import Path
 
-import onnx
 import torch
-from onnx import numpy_helper
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer
 
 from rasa_medqa.models.encoder.pieces import TOKENIZER
 from recipes.encoder.base import english_texts
+from recipes.encoder.resume import read_graph
 
 from .train import HEAD
 
@@ -63,47 +61,9 @@ def english(data: Path, out: Path) -> None:
     print(f"{len(kept)} pieces")
 
 
-@torch.no_grad()
 def shipped(folder: Path, out: Path) -> None:
-    """Read a network's weights back from the graph that `build_graph` wrote."""
-    graph = onnx.load(folder / "network.onnx").graph
-    tables = {table.name: torch.tensor(numpy_helper.to_array(table)) for table in graph.initializer}
-
-    def tables_of(operator: str) -> list[list[torch.Tensor]]:
-        nodes = [node for node in graph.node if node.op_type == operator]
-        return [[tables[name] for name in node.input if name in tables] for node in nodes]
-
-    [steps], [scales] = tables_of("Gather")[:2]
-    # Both MiniLMs have one shape, apart from their vocabularies.
-    config = AutoConfig.from_pretrained(PRETRAINED, vocab_size=len(steps), pad_token_id=None)
-    network = AutoModel.from_config(config, add_pooling_layer=False)
-    network.embeddings.word_embeddings.weight.copy_(steps * scales)
-    network.embeddings.position_embeddings.weight.copy_(tables_of("Slice")[0][0])
-    network.embeddings.token_type_embeddings.weight.zero_()
-
-    norms = [network.embeddings.LayerNorm]
-    joined_layers = []
-    for layer in network.encoder.layer:
-        attention = layer.attention
-        norms += [attention.output.LayerNorm, layer.output.LayerNorm]
-        joined_layers.append([attention.self.query, attention.self.key, attention.self.value])
-        joined_layers += [
-            [attention.output.dense],
-            [layer.intermediate.dense],
-            [layer.output.dense],
-        ]
-    for norm, (gain, bias) in zip(norms, tables_of("LayerNormalization"), strict=True):
-        norm.load_state_dict({"weight": gain, "bias": bias})
-    stored = tables_of("DynamicQuantizeMatMul")
-    for layers, (steps, scales, bias) in zip(joined_layers, stored, strict=True):
-        weights = (steps * scales).T.chunk(len(layers))
-        for layer, weight, part in zip(layers, weights, bias.chunk(len(layers)), strict=True):
-            layer.load_state_dict({"weight": weight, "bias": part})
-
-    network.save_pretrained(out)
-    head = {"weight": tables_of("MatMul")[-1][0].T.contiguous(), "bias": tables_of("Add")[-1][0]}
-    save_file(head, out / HEAD)
-    shutil.copyfile(folder / TOKENIZER, out / TOKENIZER)
+    """Write a shipped network with its head."""
+    save_file(read_graph(folder, out), out / HEAD)
 
 
 if __name__ == "__main__":

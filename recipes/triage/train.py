@@ -65,7 +65,7 @@ class TriageNetwork(torch.nn.Module):
 
     def forward(self, texts: list[list[int]]) -> torch.Tensor:
         """Return each text's logits."""
-        hidden = hidden_states(self.transformer, texts, torch.float32)
+        hidden = hidden_states(self.transformer, texts)
         logits, attention = self.head(hidden).chunk(2, -1)
         lengths = torch.tensor([len(text) for text in texts])
         padding = torch.arange(logits.shape[1]) >= lengths[:, None]
