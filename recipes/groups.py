@@ -13,7 +13,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,11 @@ _RESPIRATORY_HELD_OUT = 7
 _SAME_MEANING_GRADE = 3
 _HIGHEST_UNRELATED_GRADE = 1
 _MOST_NEAR_MISSES = 3
+# How much of an answer is read, in characters of Chinese and in words of English.
 _ANSWER_START = 110
+_OPENING_WORDS = 30
+_PASSAGE_WORDS = 90
+_OVERVIEW = "information"
 _SMALL_TALK = ("greet", "goodbye", "thanks", "affirm", "deny", "stop", "chitchat", "out_of_scope")
 # MedQuAD's names for kinds of question, where wordings.tsv has another.
 _ASPECTS = {
@@ -38,10 +42,14 @@ _ASPECTS = {
 
 @dataclass(frozen=True)
 class Group:
-    """Entries as (question, answer), and messages with the index of their entry, or None."""
+    """Entries as (question, answer), and messages with the index of their entry, or None.
+
+    No entry answers one of the `offers`, but the one at its index is the best to offer.
+    """
 
     entries: list[tuple[str, str]]
     messages: list[tuple[str, int | None]]
+    offers: list[tuple[str, int]] = field(default_factory=list)
 
 
 def read_jsonl(path: Path) -> list[dict[str, Any]]:
@@ -148,8 +156,15 @@ def written_paraphrases() -> Iterator[Group]:
             yield paraphrase_group(question, same, items(row["near"]))
 
 
+def _medquad_entry(row: dict[str, Any], words: int) -> tuple[str, str]:
+    return row["question"], " ".join(row["answer"].split()[:words])
+
+
 def medquad(data: Path) -> Iterator[Group]:
-    """Yield the entries of one MedQuAD topic at a time, with model-written ways of asking."""
+    """Yield the entries of one MedQuAD topic at a time, with model-written ways of asking.
+
+    A question that the topic has no entry for should find its overview, and no other topic.
+    """
     wordings: dict[str, list[str]] = defaultdict(list)
     for wording in read_tsv(WRITTEN / "pairs-en/wordings.tsv"):
         wordings[wording["aspect"]].append(wording["text"])
@@ -160,11 +175,24 @@ def medquad(data: Path) -> Iterator[Group]:
             topics[row["topic"]].setdefault(aspect, row)
     draw = random.Random(0)
     for topic, by_aspect in topics.items():
+        asked = {name: draw.choice(texts).replace("{}", topic) for name, texts in wordings.items()}
         group = Group([], [])
         for number, (aspect, row) in enumerate(by_aspect.items()):
-            group.entries.append((row["question"], " ".join(row["answer"].split()[:30])))
-            group.messages.append((draw.choice(wordings[aspect]).replace("{}", topic), number))
+            group.entries.append(_medquad_entry(row, _OPENING_WORDS))
+            group.messages.append((asked[aspect], number))
+            if aspect == _OVERVIEW:
+                lacking = sorted(asked.keys() - by_aspect.keys())
+                group.offers.extend((asked[name], number) for name in draw.sample(lacking, 2))
         yield group
+
+
+def medquad_enquiries(data: Path) -> Iterator[Group]:
+    """Yield MedQuAD's entries with model-written questions about what their answers say."""
+    rows = {row["id"]: row for row in read_jsonl(data / "medquad/entries.jsonl.gz")}
+    for path in sorted((WRITTEN / "medquad").glob("*.tsv")):
+        for written in read_tsv(path):
+            entry = _medquad_entry(rows[written["id"]], _PASSAGE_WORDS)
+            yield Group([entry], [(text, 0) for text in items(written["messages"])])
 
 
 def starter(order: str) -> Group:

@@ -23,12 +23,14 @@ def merged(parts: Iterable[Group]) -> Group:
     """Join groups into one, in which an entry that occurs twice is kept once."""
     positions: dict[tuple[str, str], int] = {}
     messages: list[tuple[str, int | None]] = []
+    offers: list[tuple[str, int]] = []
     for part in parts:
         for entry in part.entries:
             positions.setdefault(entry, len(positions))
         for text, index in part.messages:
             messages.append((text, None if index is None else positions[part.entries[index]]))
-    return Group(list(positions), messages)
+        offers += [(text, positions[part.entries[index]]) for text, index in part.offers]
+    return Group(list(positions), messages, offers)
 
 
 def draw_batches(source: Iterable[Group], most: int, draw: random.Random) -> list[Group]:
@@ -41,7 +43,7 @@ def draw_batches(source: Iterable[Group], most: int, draw: random.Random) -> lis
         size = 0
         while waiting and size < _TEXTS_A_BATCH:
             parts.append(waiting.pop())
-            size += len(parts[-1].entries) + len(parts[-1].messages)
+            size += len(parts[-1].entries) + len(parts[-1].messages) + len(parts[-1].offers)
         batches.append(merged(parts))
     return batches
 
@@ -104,15 +106,20 @@ def _starter_batches(order: str, draw: random.Random) -> list[Group]:
     return batches
 
 
-def final_stage(data: Path, draw: random.Random) -> list[Group]:
+def _clinics_and_starter(data: Path, order: str, draw: random.Random) -> list[Group]:
+    small_talk = groups.small_talk()
+    batches = clinics_stage(data, draw) + _starter_batches(order, draw)
+    for batch in batches:
+        batch.messages.extend((text, None) for text in draw.sample(small_talk, _SMALL_TALK_A_BATCH))
+    return batches
+
+
+def starter_stage(data: Path, draw: random.Random) -> list[Group]:
     """Pass twice over the clinics and the starter, with some public pairs mixed in."""
     plan = []
-    small_talk = groups.small_talk()
     # The starter's neighbours are once those of its file, and once those of one topic.
     for order in ("", "topic"):
-        batches = clinics_stage(data, draw) + _starter_batches(order, draw)
-        for batch in batches:
-            batch.messages.extend((t, None) for t in draw.sample(small_talk, _SMALL_TALK_A_BATCH))
+        batches = _clinics_and_starter(data, order, draw)
         batches += draw_batches(groups.respiratory(data), 30, draw)
         batches += draw_batches(groups.written_paraphrases(), 10, draw)
         batches += draw_batches(groups.medquad(data), 5, draw)
@@ -136,3 +143,16 @@ def near_miss_stage(data: Path, draw: random.Random) -> list[Group]:
         draw.shuffle(batches)
         plan += batches
     return plan
+
+
+def library_stage(data: Path, draw: random.Random) -> list[Group]:
+    """Learn to search a large English library, and rehearse all that came before."""
+    batches = _clinics_and_starter(data, "topic", draw)
+    for _ in range(3):
+        batches += draw_batches(groups.medquad_enquiries(data), 20, draw)
+    batches += draw_batches(groups.medquad(data), 55, draw)
+    batches += _near_miss_batches(groups.respiratory(data), 60, draw)
+    batches += draw_batches(groups.respiratory(data), 20, draw)
+    batches += _near_miss_batches(groups.written_paraphrases(), 20, draw)
+    draw.shuffle(batches)
+    return batches

@@ -28,8 +28,9 @@ from .network import EncoderNetwork
 _STAGES = {
     "public": batches.public_stage,
     "clinics": batches.clinics_stage,
-    "final": batches.final_stage,
+    "starter": batches.starter_stage,
     "near-misses": batches.near_miss_stage,
+    "library": batches.library_stage,
 }
 _TRANSFORMER_RATE = 1.3e-4
 # Each piece is seen seldom, and the layers on top are new, so both learn faster.
@@ -40,23 +41,32 @@ _CHECKPOINT_STEPS = 25
 _LONGEST_TEXT = 128
 _COSINE_WEIGHT = 0.5
 _WITHOUT_ENTRY_WEIGHT = 0.3
+_OFFERS_WEIGHT = 0.4
 
 
 def loss_of(network: EncoderNetwork, tokenizer: PieceTokenizer, batch: Group) -> torch.Tensor:
     """Each message should choose its entry, and choose none when that is taken away."""
     by_cosine, logits = network(
-        [tokenizer(text, limit=_LONGEST_TEXT) for text, _ in batch.messages],
+        [tokenizer(text, limit=_LONGEST_TEXT) for text, _ in (*batch.messages, *batch.offers)],
         [tokenizer(*entry, limit=_LONGEST_TEXT) for entry in batch.entries],
     )
+    counts = [len(batch.messages), len(batch.offers)]
+    by_cosine, offers_by_cosine = by_cosine.split(counts)
+    logits, offers = logits.split(counts)
     none = len(batch.entries)
     targets = torch.tensor([none if index is None else index for _, index in batch.messages])
     covered = targets != none
     without_entry = logits[covered].scatter(1, targets[covered, None], float("-inf"))
-    return (
+    loss = (
         cross_entropy(logits, targets)
         + _COSINE_WEIGHT * cross_entropy(by_cosine[covered], targets[covered])
         - _WITHOUT_ENTRY_WEIGHT * without_entry.log_softmax(1)[:, none].mean()
     )
+    if batch.offers:
+        best = torch.tensor([index for _, index in batch.offers])
+        ranking = cross_entropy(offers[:, :none], best) + cross_entropy(offers_by_cosine, best)
+        loss += _OFFERS_WEIGHT * (ranking - offers.log_softmax(1)[:, none].mean() / 2)
+    return loss
 
 
 def optimiser_for(network: EncoderNetwork) -> torch.optim.Optimizer:
