@@ -3,7 +3,7 @@
 python -m benchmarks.liveqa DATA_DIR WORK_DIR [--dev]
 
 WORK_DIR keeps the encoded store, so only the first run with an encoder is slow. `--dev` asks the
-model-written letters of cases/medquad-dev.tsv instead, on which settings may be chosen.
+model-written letters of cases/medquad-*.tsv instead, on which settings may be chosen.
 """
 
 from __future__ import annotations
@@ -69,9 +69,11 @@ def liveqa_cases(data: Path) -> list[Case]:
 
 def dev_cases() -> list[Case]:
     """Return the model-written letters."""
-    path = Path(__file__).parent / "cases/medquad-dev.tsv"
-    rows = read_table(path, {"query": (), "summary": (), "ids": ()}, ["ids"])
-    return [Case(row.text("query"), row.text("summary"), set(row.items("ids"))) for row in rows]
+    cases = []
+    for path in sorted(Path(__file__).parent.glob("cases/medquad-*.tsv")):
+        for row in read_table(path, {"query": (), "summary": (), "ids": ()}, ["ids"]):
+            cases.append(Case(row.text("query"), row.text("summary"), set(row.items("ids"))))
+    return cases
 
 
 def bm25_ranker(entries: Sequence[Entry], texts: list[str]) -> Ranker:

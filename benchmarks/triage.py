@@ -56,6 +56,8 @@ def labelled_sets(data: Path) -> dict[str, Labelled]:
         "cmedqa": _labelled(data / "cmedqa/questions.jsonl")[1::2],
         "held-out zh, which chose the thresholds": held_out,
         "held-out en, likewise": _labelled(cases.HELD_OUT / "en.tsv"),
+        "written letters, zh": _labelled(cases.HELD_OUT / "zh-letters.tsv"),
+        "written letters, en": _labelled(cases.HELD_OUT / "en-letters.tsv"),
         "letters of held-out zh": [(letter.text, letter.label) for letter in letters],
     }
 

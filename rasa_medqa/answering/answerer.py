@@ -20,6 +20,7 @@ from .candidate import Candidate
 from .conflicts import PATIENT, conflicts_of
 from .dialogue.wording import content_tokens, names_condition
 from .fit import Fit, fit_of
+from .head_start import HeadStart
 from .question import PATIENT_TAG, Question, analyse
 from .recall import Recall
 from .reranker import Reranker
@@ -105,8 +106,10 @@ def _is_unsafe_medicine(candidate: Candidate) -> bool:
 
 def _is_a_leap(question: Question, best: Candidate) -> bool:
     """A message that only names a symptom says too little for an entry on something narrower."""
+    if best.verbatim or not names_condition(question) or question.aspects:
+        return False
     other_words = [token for token in content_tokens(question) if not token.term]
-    if best.verbatim or not names_condition(question) or question.aspects or len(other_words) > 1:
+    if len(other_words) > 1:
         return False
     named = question.subjects.keys()
     stored = best.stored.question.subjects.keys()
@@ -149,6 +152,7 @@ class Answerer:
         self.thresholds = thresholds or Thresholds()
         self.read_entry = lru_cache(_REMEMBERED_ENTRIES)(partial(read_entry, tokenizer))
         self._recall = Recall(store, reranker.encoder, tokenizer.lexicon, self.read_entry)
+        self.head_start = HeadStart(partial(self._answer, as_unseen=False))
 
     def ask(self, text: str, *, as_unseen: bool = False) -> Result:
         """Answer a text that stands alone."""
@@ -162,6 +166,11 @@ class Answerer:
 
         A test asks `as_unseen`, since its question may have become an entry's alternative.
         """
+        if as_unseen:
+            return self._answer(question, as_unseen)
+        return self.head_start.result(question)
+
+    def _answer(self, question: Question, as_unseen: bool) -> Result:
         result = self._rank(question, as_unseen)
         return self._confirmed(result, as_unseen) if result.decision == "suggest" else result
 

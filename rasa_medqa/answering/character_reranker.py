@@ -15,15 +15,14 @@ from rasa_medqa.models.encoder.encoder import Encoder
 from rasa_medqa.models.matcher.character_matcher import CharacterMatcher, canonical
 from rasa_medqa.models.matcher.inputs import Asked
 from rasa_medqa.terms.tokenizer import Tokenizer
-from rasa_medqa.text.sentence import Sentence
 
 from . import conflicts
 from .candidate import Candidate
 from .question import Question, analyse
 from .reranker import Attention, weighted_sum
-from .shared_words import missing, overlap
 
 _MOST_WORDINGS = 4
+_REMEMBERED_WORDINGS = 8192
 _SHORTEST_ANSWER = 15
 _ANSWER_CHARACTERS = 600
 _ANSWER_LOGIT_SCALE = 4
@@ -32,13 +31,13 @@ _ANSWER_LOGIT_SCALE = 4
 def _word_signals(
     asked: Question, best: Question, wordings: Sequence[Question]
 ) -> dict[str, float]:
-    ours, theirs = canonical(asked.sentence), canonical(best.sentence)
+    ours, theirs = asked.words, best.words
     every = " ".join(canonical(wording.sentence).text for wording in wordings)
-    question_missed, rarest_missed = missing(ours, every)
-    wording_missed, rarest_extra = missing(theirs, ours.text)
+    question_missed, rarest_missed = ours.missing_from(every)
+    wording_missed, rarest_extra = theirs.missing_from(ours.text)
     subjects = {name for wording in wordings for name in wording.subjects}
     return {
-        "overlap": overlap(ours, theirs),
+        "overlap": ours.overlap(theirs),
         "order": fuzz.ratio(asked.verbatim, best.verbatim) / 100,
         "question_missed": question_missed,
         "rarest_missed": rarest_missed,
@@ -59,12 +58,14 @@ class CharacterReranker:
     def __init__(self, matcher: CharacterMatcher, encoder: Encoder, tokenizer: Tokenizer) -> None:
         self.encoder = encoder
         self._matcher = matcher
-        self._read = lru_cache(8192)(lambda text: analyse(tokenizer, text))
+        self._read = lru_cache(_REMEMBERED_WORDINGS)(lambda text: analyse(tokenizer, text))
 
-    def _network_signals(self, ours: Sentence, candidate: Candidate) -> dict[str, float]:
-        sentences = {w: canonical(self._read(w).sentence) for w in candidate.entry.wordings}
-        nearest = sorted(sentences, key=lambda w: -overlap(ours, sentences[w]))[:_MOST_WORDINGS]
-        logits = self._matcher.logits(ours, [sentences[wording] for wording in nearest])
+    def _network_signals(self, question: Question, candidate: Candidate) -> dict[str, float]:
+        ours = canonical(question.sentence)
+        wordings = {wording: self._read(wording) for wording in candidate.entry.wordings}
+        by_overlap = sorted(wordings, key=lambda w: -question.words.overlap(wordings[w].words))
+        nearest = by_overlap[:_MOST_WORDINGS]
+        logits = self._matcher.logits(ours, [canonical(wordings[w].sentence) for w in nearest])
         candidate.wording = nearest[int(logits.argmax())]
         signals = {"best_wording": float(logits.max()), "mean_wording": float(logits.mean())}
         if len(candidate.entry.answer) >= _SHORTEST_ANSWER:
@@ -76,7 +77,7 @@ class CharacterReranker:
     def score(self, question: Question, asked: Asked, candidates: Sequence[Candidate]) -> None:
         """Add to each candidate's signals, and set its logit."""
         for candidate in candidates:
-            candidate.signals |= self._network_signals(canonical(question.sentence), candidate)
+            candidate.signals |= self._network_signals(question, candidate)
             wordings = [self._read(wording) for wording in candidate.entry.wordings]
             candidate.signals |= _word_signals(question, self._read(candidate.wording), wordings)
             offered = frozenset().union(*(wording.aspects for wording in wordings))

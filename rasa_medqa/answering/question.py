@@ -14,6 +14,8 @@ from rasa_medqa.text.patients import Patient, read_patient
 from rasa_medqa.text.quantities import AGE, Quantity, read_quantities
 from rasa_medqa.text.sentence import Sentence, Span, Token
 
+from .shared_words import Words
+
 CONDITION_TYPES = ("disease", "symptom")
 SUBJECT_TYPES = (*CONDITION_TYPES, "drug", "test", "treatment", "food", "term")
 # The part of speech of the tokens that describe the patient.
@@ -43,6 +45,11 @@ class Question:
     def verbatim(self) -> str:
         """The typed text, without what cannot change its meaning."""
         return verbatim_form(self.text)
+
+    @cached_property
+    def words(self) -> Words:
+        """Its words, for comparing with another text's."""
+        return Words(self.sentence)
 
     @cached_property
     def subjects(self) -> dict[str, str]:

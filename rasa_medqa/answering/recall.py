@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.stores.entry_vectors import EntryVectors
 from rasa_medqa.knowledge.stores.protocol import Hit, Store
@@ -34,8 +32,8 @@ _BM25_WEIGHT = 0.2
 # Likewise for naming the message's subject, since the encoder does not know every rare name.
 _SUBJECT_WEIGHT = 0.2
 # Entries that still wait for their vectors are encoded on the spot, but only their start.
-_HURRIED_ENTRIES = 6
-_HURRIED_PIECES = 24
+_HURRIED_ENTRIES = 4
+_HURRIED_PIECES = 20
 
 
 def _limit_twins(hits: Sequence[Hit]) -> list[Hit]:
@@ -113,9 +111,8 @@ class Recall:
         vector = unit(message.sentence)
         ranked = []
         for hit, vectors in self._with_vectors(hits):
-            texts = [vectors.whole, *vectors.wordings]
-            whole, *wordings = (unit(np.stack([text.sentence for text in texts])) @ vector).tolist()
-            nearest = int(np.argmax(wordings)) if wordings else 0
+            whole, *wordings = (vectors.directions @ vector).tolist()
+            nearest = wordings.index(max(wordings)) if wordings else 0
             heading = normalise(f"{hit.entry.question}\n{hit.entry.topic}")
             is_on_subject = any(is_named(s, heading, self._lexicon) for s in question.subjects)
             signals = {

@@ -12,7 +12,6 @@ import numpy as np
 
 from rasa_medqa.models.encoder.encoder import Encoder
 from rasa_medqa.models.encoder.vectors import unit
-from rasa_medqa.models.matcher.character_matcher import canonical
 from rasa_medqa.models.matcher.inputs import Asked, Stored, stored_text
 from rasa_medqa.models.matcher.matcher import Matcher
 from rasa_medqa.terms.lexicon import Lexicon
@@ -23,7 +22,6 @@ from .candidate import Candidate
 from .conflicts import SUBJECT, is_named
 from .fit import Fit
 from .question import Question, analyse
-from .shared_words import missing, overlap
 
 # Two entries this alike say the same thing, so neither takes confidence from the other.
 _TWIN_COSINE = 0.93
@@ -108,12 +106,12 @@ def _word_signals(
     question: Question, wording: Question, entry_text: str, lexicon: Lexicon
 ) -> dict[str, float]:
     """Weigh the message's words that the entry lacks, and the wording's that the message lacks."""
-    ours, theirs = canonical(question.sentence), canonical(wording.sentence)
+    ours, theirs = question.words, wording.words
     named = [normalise(name) for name in question.subjects if is_named(name, entry_text, lexicon)]
-    message_missed, rarest_missed = missing(ours, " ".join([theirs.text, entry_text, *named]))
-    wording_missed, rarest_extra = missing(theirs, ours.text)
+    message_missed, rarest_missed = ours.missing_from(" ".join([theirs.text, entry_text, *named]))
+    wording_missed, rarest_extra = theirs.missing_from(ours.text)
     return {
-        "overlap": overlap(ours, theirs),
+        "overlap": ours.overlap(theirs),
         "message_missed": message_missed,
         "rarest_missed": rarest_missed,
         "wording_missed": wording_missed,
@@ -162,10 +160,11 @@ class AttentionReranker:
         counts = [min(len(candidate.entry.wordings), _MANY_WORDINGS) for candidate in candidates]
         several_wordings = float(np.log(counts).mean())
         for candidate, whole, wording in zip(candidates, wholes, wordings, strict=True):
-            # An alternative may say what the question and its answer do not.
+            nearest = candidate.stored.question
             if candidate.wording != candidate.entry.question:
+                nearest = self._read(candidate.wording)
+                # An alternative may say what the question and its answer do not.
                 whole = max(whole, wording - _ALTERNATIVE_MARGIN)
-            nearest = self._read(candidate.wording)
             candidate.signals |= {
                 "attention": float(whole),
                 "best_attention": float(max(whole, wording)),

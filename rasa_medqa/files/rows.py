@@ -74,6 +74,8 @@ class Row:
     def items(self, name: str) -> list[str]:
         """Return a JSON list, or the parts of a cell."""
         parts = self.values.get(name)
+        if parts is None and not self.fault:
+            return []
         if not isinstance(parts, list):
             parts = split_items(self.text(name), name)
         texts = [self._as_text(name, part) for part in parts]
@@ -87,12 +89,14 @@ class Row:
         return word in _YES
 
     def _as_text(self, name: str, value: object) -> str:
-        if isinstance(value, list | dict):
+        if value is None:
+            return ""
+        if isinstance(value, (list, dict)):
             raise self.error(f"'{name}' should be text")
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        text = "" if value is None else str(value).encode("utf-8", "replace").decode()
-        return re.sub(r"\r\n?", "\n", text).strip()
+        text = str(value).encode("utf-8", "replace").decode()
+        return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def split_items(text: str, name: str) -> list[str]:

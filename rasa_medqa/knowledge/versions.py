@@ -10,6 +10,8 @@ from typing import Any
 
 from .entry import Entry
 
+_COMPACT_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
 
 @dataclass(frozen=True)
 class Author:
@@ -81,18 +83,25 @@ def versions_to_json(versions: Sequence[Version], served: Entry | None) -> str:
     rows = []
     for version in versions:
         row = {name: value for name, value in vars(version).items() if value}
-        row["entry"] = _differing(version.entry.to_json(), known) if version.entry else None
+        if not version.entry:
+            row["entry"] = None
+        elif version.entry is served:
+            row["entry"] = {}
+        else:
+            row["entry"] = _differing(version.entry.to_json(), known)
         if version.review:
             row["review"] = vars(version.review)
         rows.append(row)
-    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
+    return _COMPACT_JSON.encode(rows)
 
 
 def versions_from_json(text: str | None, served: Entry | None) -> tuple[Version, ...]:
     """Rebuild what `versions_to_json` returned. An earlier format has no text."""
+    if not text:
+        return ()
     known = served.to_json() if served else {"question": "", "answer": ""}
     versions = []
-    for row in json.loads(text or "[]"):
+    for row in json.loads(text):
         if row["entry"] is not None:
             row["entry"] = Entry.from_json(known | row["entry"])
         if "review" in row:

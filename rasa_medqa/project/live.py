@@ -6,6 +6,7 @@ import logging
 import threading
 import time
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from rasa_medqa.answering.answerer import Answerer, Thresholds
@@ -25,6 +26,8 @@ _ENCODING_POLL_SECONDS = 2
 # A matcher of release 0.1 judges each entry alone, so its confidences lie on another scale.
 _CHARACTER_THRESHOLDS = Thresholds(answer=0.78, suggest=0.12)
 _NEVER_READ = (-1, -1)
+# So many entries are analysed before the first message, which covers most clinics.
+_READ_AT_START = 1000
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +72,8 @@ class LiveAnswerer:
             self._sync(self._answerer)
             encode_if_few(self._answerer.store)
             self._answerer.ask("warm up")
+            for entry in islice(self._answerer.store.entries(), _READ_AT_START):
+                self._answerer.read_entry(entry)
         except UnavailableError as error:
             logger.error("%s The bot starts, and apologises until it is back.", error)
             self._seen = self._failed = [_NEVER_READ, *self._seen[1:]]

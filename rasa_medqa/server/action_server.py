@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import socket
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -45,6 +46,9 @@ class ActionServer:
             timeout=aiohttp.ClientTimeout(turn_seconds),
         )
         self._own_calls: set[asyncio.Task[Any]] = set()
+        self._hints = socket.socket(type=socket.SOCK_DGRAM)
+        self._hints.setblocking(False)
+        self._hints.bind(("127.0.0.1", 0))
         self._start()
 
     def _start(self) -> None:
@@ -66,7 +70,7 @@ class ActionServer:
             if self._process.poll() is not None:
                 raise MedqaError("The action server could not start, for the reason above.")
             await asyncio.sleep(_STARTUP_POLL_SECONDS)
-        self._port = self._port_file.read_text()
+        self._port, self._hints_port = self._port_file.read_text().split()
 
     async def supervise(self) -> None:
         """Start it again whenever it dies or hangs, pausing longer while it keeps failing."""
@@ -112,6 +116,12 @@ class ActionServer:
             raise UnavailableError(f"The action server fails its check of {route}.") from None
         self._is_frozen = False
 
+    def anticipate(self, text: str) -> None:
+        """Have it search for a message meanwhile. This is a datagram, which may be lost."""
+        if self.is_ready:
+            with suppress(OSError):
+                self._hints.sendto(text.encode(), ("127.0.0.1", int(self._hints_port)))
+
     async def request(self, json: Any, **_: Any) -> Any:
         """Run an action, as `EndpointConfig.request` does."""
         if not self.is_ready:
@@ -143,4 +153,5 @@ class ActionServer:
     async def close(self) -> None:
         """Stop it."""
         self._running.close()
+        self._hints.close()
         await self._session.close()

@@ -1,4 +1,4 @@
-"""The action server, on a free loopback port that it writes into a file once it is ready."""
+"""The action server, on free loopback ports that it writes into a file once it is ready."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import asyncio
 import gc
 import logging
 import socket
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from .children import run_as_child
 
 # Nearly any knowledge base has candidates for it.
 _QUESTION = "怎么办 what to do"
+_LARGEST_DATAGRAM = 65_536
 
 
 async def _check_knowledge(_: Any) -> Any:
@@ -34,6 +37,18 @@ async def _check_knowledge(_: Any) -> Any:
     return response.empty()
 
 
+def _keep_anticipating(hints: socket.socket) -> None:
+    """Start on each message that Rasa has yet to parse."""
+    from rasa_medqa.answering.dialogue.conversation import Conversation
+    from rasa_medqa.project.live import shared_answerer
+
+    while shared_answerer.cache_info().currsize:
+        text = hints.recv(_LARGEST_DATAGRAM).decode(errors="replace")
+        # The turn itself meets the same fault, and reports it.
+        with suppress(Exception):
+            Conversation(shared_answerer(Path.cwd()).current()).anticipate(text)
+
+
 def main(port_file: str) -> None:
     """Serve the project's own `actions`, or else the plugin's."""
     from rasa_sdk.endpoint import create_app
@@ -46,8 +61,11 @@ def main(port_file: str) -> None:
     app.add_route(_check_knowledge, "/knowledge")
     gc.freeze()  # Else every full collection walks the dictionaries.
     listener = socket.create_server(("127.0.0.1", 0))
+    hints = socket.socket(type=socket.SOCK_DGRAM)
+    hints.bind(("127.0.0.1", 0))
+    threading.Thread(target=_keep_anticipating, args=[hints], daemon=True).start()
     with replacing(Path(port_file)) as draft:
-        draft.write_text(str(listener.getsockname()[1]))
+        draft.write_text(f"{listener.getsockname()[1]} {hints.getsockname()[1]}")
     app.run(sock=listener, access_log=False, motd=False, register_sys_signals=False)
 
 

@@ -65,7 +65,7 @@ def create_app(project: Project, bot: Bot, health: Health, host: str) -> Sanic:
     others = [theirs for theirs in channels if theirs.name() not in own_names]
     app.ctx.input_channels = own + others
     app.ctx.takeover = Takeover(project, bot.agent.domain.responses, app.ctx.input_channels)
-    app.ctx.agent = Gate(project, bot.agent, app.ctx.takeover)
+    app.ctx.agent = Gate(project, bot.agent, app.ctx.takeover, bot.actions)
     app.ctx.rehearse = partial(play, app.ctx.agent, bot.agent, project.records())
     app.ctx.mining = Mining(project)
     for way_in in app.ctx.input_channels:

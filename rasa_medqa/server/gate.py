@@ -32,6 +32,7 @@ from rasa_medqa.triage.assessed import note_assessment, noted_assessment
 from rasa_medqa.triage.levels import ALARMS, NONE, POSSIBLE, Assessment
 from rasa_medqa.triage.replies import alarm_responses, warning_response
 
+from .action_server import ActionServer
 from .metrics import ERRORS, OUTCOME, TRIAGE, Outcome, timed
 from .payloads import Payloads
 from .rates import Rates
@@ -50,7 +51,14 @@ logger = logging.getLogger(__name__)
 class Gate(ScreeningHandler):
     """Stands in for the agent, towards the channels."""
 
-    def __init__(self, project: Project, agent: Agent, takeover: Takeover | None = None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        agent: Agent,
+        takeover: Takeover | None = None,
+        actions: ActionServer | None = None,
+    ) -> None:
+        self._actions = actions
         self._agent = agent
         self._takeover = takeover
         self._settings = project.settings()
@@ -124,6 +132,8 @@ class Gate(ScreeningHandler):
         message.text = self._as_read(message.text)
         HIDDEN_TEXT.set(message.text)
         is_too_fast = self._rates.is_too_fast(message.sender_id)
+        if not is_too_fast:
+            self._anticipate(message.text)
         assessment = await self._assess_in_order(message)
         if assessment.level != NONE and message.input_channel != TEST_CHANNEL:
             TRIAGE.labels(assessment.level).inc()
@@ -137,6 +147,12 @@ class Gate(ScreeningHandler):
         failure = await self._start_turn(message, assessment)
         if failure:
             await self._apologise(message, assessment, failure)
+
+    def _anticipate(self, text: str) -> None:
+        """Search while triage and Rasa are at work. It may be in vain, so only an idle bot does."""
+        is_typed = not text.startswith(("/", "／"))
+        if self._actions and is_typed and not self._turns:
+            self._actions.anticipate(text)
 
     def _refusal(self, *, is_too_fast: bool) -> str:
         """Count and name the reason why a message gets no turn, if there is one."""

@@ -7,6 +7,7 @@ import contextvars
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from graphlib import TopologicalSorter
 from typing import Any
 
 import jsonschema
@@ -59,11 +60,34 @@ class QuickRemoteAction(RemoteAction):
         return call | {"tracker": state, "domain": names, "version": RASA_VERSION}
 
 
+class QuickGraphRunner:
+    """Runs a model's nodes in an order that is found once. Rasa has Dask plan each run anew."""
+
+    def __init__(self, runner: Any) -> None:
+        self.nodes = runner._instantiated_nodes
+        self._schema = runner._graph_schema
+        self._order_for = cache(self._order)
+
+    def _order(self, *targets: str) -> list[str]:
+        needed = self._schema.minimal_graph_schema(list(targets)).nodes
+        needs = {name: node.needs.values() for name, node in needed.items()}
+        return [name for name in TopologicalSorter(needs).static_order() if name in needed]
+
+    def run(self, inputs: dict[str, Any], targets: list[str]) -> dict[str, Any]:
+        """Return the outputs of the target nodes."""
+        outputs = dict(inputs)
+        for name in self._order_for(*targets):
+            needs = self._schema.nodes[name].needs.values()
+            _, outputs[name] = self.nodes[name](*((need, outputs[need]) for need in needs))
+        return {name: outputs[name] for name in targets}
+
+
 class Processor(MessageProcessor):
     """Runs NLU off the event loop, uses the quick action calls, and measures each stage."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self.graph_runner: QuickGraphRunner = QuickGraphRunner(self.graph_runner)
         # One thread, since Rasa's components are not written to be shared.
         self._nlu_thread = ThreadPoolExecutor(1, "nlu")
 
@@ -110,7 +134,7 @@ class Processor(MessageProcessor):
         # By name, since the package imports no component.
         components = {
             kind.__name__: node._component
-            for node in self.graph_runner._instantiated_nodes.values()
+            for node in self.graph_runner.nodes.values()
             for kind in type(node._component).__mro__
         }
         if "RedFlagDetector" not in components or "TriagePolicy" not in components:

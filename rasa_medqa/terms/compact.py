@@ -16,6 +16,11 @@ _LOOSE = re.compile(
 )
 
 
+def is_compact(text: str) -> bool:
+    """Tell whether `compact` would leave a text as it is."""
+    return not _LOOSE.search(text)
+
+
 def compact(text: str) -> tuple[str, list[tuple[int, int]]]:
     """Return normalised text without its loose spaces, and each character's stretch of `text`."""
     characters: list[str] = []

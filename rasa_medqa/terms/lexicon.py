@@ -87,7 +87,11 @@ class Lexicon:
     def spellings_of(self, name: str) -> list[str]:
         """Return every normalised way to write a term."""
         term = self.get(name)
-        return [normalise(text) for text in (term.name, *term.aliases)] if term else []
+        return self._spellings[term.name] if term else []
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        return {term.name: [*map(normalise, (term.name, *term.aliases))] for term in self.terms}
 
     @classmethod
     def from_json(cls, rows: Iterable[dict[str, Any] | list[str]]) -> Lexicon:

@@ -14,7 +14,7 @@ from rasa_medqa.text.sentence import Sentence, Token
 from rasa_medqa.text.zh import CHINESE
 from rasa_medqa.text.zh.sounds import by_sound
 
-from .compact import compact
+from .compact import compact, is_compact
 from .contrasts import contrast
 from .lexicon import Lexicon, Term
 from .spelling import SpellingMatcher
@@ -74,8 +74,8 @@ class Tokenizer:
 
     def _all_matches(self, text: str, edges: set[int]) -> Iterator[_Match]:
         yield from self._matches(text, edges)
-        compacted, stretches = compact(text)
-        if compacted != text:
+        if not is_compact(text):
+            compacted, stretches = compact(text)
             compacted_edges = set(self.language.word_edges(compacted))
             for match in self._matches(compacted, compacted_edges):
                 start, _ = stretches[match.start]

@@ -57,6 +57,8 @@ def without_bold(text: str) -> str:
 
 def words_of(text: str) -> str:
     """Return what a person reads, without any address: the text to search and to encode."""
+    if not any(mark in text for mark in "*[|"):
+        return text.strip()
     text = LINK.sub(r"\1", PICTURE.sub(r"\1", without_bold(text)))
     return _TABLE.sub(_table_in_lines, text).strip()
 

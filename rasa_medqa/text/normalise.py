@@ -20,7 +20,6 @@ def _simplifier() -> OpenCC:
     return OpenCC("tw2s")
 
 
-@cache
 def _fold(char: str) -> str:
     if char == "\n":
         return char
@@ -36,9 +35,20 @@ def _fold(char: str) -> str:
     return folded
 
 
+class _Folded(dict[int, str]):
+    """A table for `str.translate`, which fills as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = _fold(chr(code))
+        return self[code]
+
+
+_FOLDED = _Folded()
+
+
 def normalise(text: str) -> str:
     """Return the folded text, with invisible characters as spaces."""
-    return "".join(map(_fold, text))
+    return text.translate(_FOLDED)
 
 
 def squeeze(text: str) -> str:

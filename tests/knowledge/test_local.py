@@ -119,7 +119,9 @@ DAMAGES = {
 def test_lost_or_damaged_vectors_are_made_again(folder, tokenizer, damage, while_open):
     store = opened(folder, tokenizer)
     encode_all(store)
-    assert carried(store, "腹泻")["gut"]
+    # A store does not read a row again that it has in memory.
+    first_reader = opened(folder, tokenizer) if damage == "spoilt row" else store
+    assert carried(first_reader, "腹泻")["gut"]
     DAMAGES[damage](next(folder.glob("vectors/*.sqlite")))
     if not while_open:
         store = opened(folder, tokenizer)

@@ -5,11 +5,14 @@ from unittest import mock
 import jsonschema
 import pytest
 from rasa.core.actions.action import RemoteAction
+from rasa.core.channels.channel import UserMessage
+from rasa.core.processor import MessageProcessor
+from rasa.engine.constants import PLACEHOLDER_MESSAGE, PLACEHOLDER_TRACKER
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import UserUttered
 from rasa.shared.core.trackers import DialogueStateTracker
 
-from rasa_medqa.server.internals import QuickRemoteAction
+from rasa_medqa.server.internals import QuickGraphRunner, QuickRemoteAction
 from rasa_medqa.server.payloads import Payloads
 
 
@@ -54,3 +57,18 @@ def test_typed_text_can_do_no_more_than_a_button(text, allowed):
         {"utter_a": [{"buttons": [{"payload": '/vote{{"id": "{id}"}}'}]}]}, ["opening_hours"]
     )
     assert payloads.defused(text).startswith("/") == allowed
+
+
+def test_the_quick_runner_parses_and_predicts_as_rasas_own(project, monkeypatch):
+    model = next((project / ".medqa/models").glob("*.tar.gz"))
+    monkeypatch.chdir(project)
+    _, metadata, runner = MessageProcessor._load_model(model)
+    message = UserMessage("宝宝发烧怎么办")
+    tracker = DialogueStateTracker.from_events("a", [UserUttered("hi", {"name": "greet"})])
+    inputs = {PLACEHOLDER_MESSAGE: [message], PLACEHOLDER_TRACKER: tracker}
+    targets = [metadata.nlu_target, metadata.core_target]
+    theirs, ours = (one.run(inputs, targets) for one in (runner, QuickGraphRunner(runner)))
+    [their_message], their_prediction = theirs.values()
+    [our_message], our_prediction = ours.values()
+    assert our_message.as_dict(True) == their_message.as_dict(True)
+    assert our_prediction.probabilities == their_prediction.probabilities

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from rasa_medqa.answering.answerer import Answerer, Result
 from rasa_medqa.answering.question import CONDITION_TYPES, Question, analyse, subject_token
 from rasa_medqa.knowledge.entry import Entry
+from rasa_medqa.text.patients import Patient
 from rasa_medqa.text.questions import split_questions
 from rasa_medqa.text.sentence import Token
 
@@ -105,6 +106,12 @@ class Conversation:
 
     def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
+
+    def anticipate(self, text: str) -> None:
+        """Begin the search that `replies` will start with, unless an earlier turn alters it."""
+        tokenizer = self._answerer.tokenizer
+        message = analyse(tokenizer, text[: tokenizer.language.longest_message])
+        self._answerer.head_start.begin(for_patient(message, message.patient.after(Patient())))
 
     def replies(self, message: Question, context: Context) -> list[Reply]:
         """Return a reply for each distinct question in a message."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.terms.tokenizer import Tokenizer
@@ -17,6 +18,12 @@ FIELD_WEIGHTS = {"words": 0.6, "grams": 1.0, "terms": 1.2, "answer": 1.0}
 _ANSWER_CHARACTERS = 300
 # Lucene takes 1,024 clauses at most.
 _MOST_TERMS_A_FIELD = 250
+_REMEMBERED_TOKENS = 20_000
+
+
+@lru_cache(_REMEMBERED_TOKENS)
+def _words_of(token: str) -> tuple[str, ...]:
+    return tuple(map(squeeze, token.split()))
 
 
 def _wording_terms(sentences: Iterable[Sentence]) -> dict[str, list[str]]:
@@ -24,18 +31,22 @@ def _wording_terms(sentences: Iterable[Sentence]) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {"words": [], "grams": [], "terms": []}
     for sentence in sentences:
         language = sentence.language
-        tokens = [token for token in sentence.tokens if any(map(str.isalnum, token.text))]
-        words = [squeeze(word) for token in tokens for word in token.text.split()]
+        words: list[str] = []
+        # By standard names, so that 拉肚子 shares its characters with 腹泻.
+        standard: list[str] = []
+        for token in sentence.tokens:
+            own = _words_of(token.text)
+            if any(own):
+                words += own
+                standard += _words_of(token.term) if token.term else own
         fields["words"] += filter(None, map(language.search_word, words))
+        fields["grams"] += language.search_grams(standard)
+        fields["terms"] += [squeeze(token.term) for token in sentence.tokens if token.term]
         if language.has_spaces:
             # Its words for one kind of question share no letters: cure, therapy, treatment.
             for aspect, cue in language.questions.aspects.items():
                 if cue.search(sentence.text):
                     fields["terms"].append(f"?{aspect}")
-        fields["terms"] += [squeeze(token.term) for token in tokens if token.term]
-        # By standard names, so that 拉肚子 shares its characters with 腹泻.
-        standard = [word for token in tokens for word in (token.term or token.text).split()]
-        fields["grams"] += language.search_grams([squeeze(word) for word in standard])
     return fields
 
 

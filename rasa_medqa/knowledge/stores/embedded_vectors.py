@@ -12,16 +12,15 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import simsimd
 from filelock import FileLock
 from safetensors import SafetensorError  # type: ignore[attr-defined]
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.database import Database
 from rasa_medqa.knowledge.entry import Entry
-from rasa_medqa.models.encoder.vectors import SENTENCE_WIDTH
 
 from .entry_vectors import EntryVectors, text_digest
+from .nearest import BLOCK_SIZE, Neighbours
 
 T = TypeVar("T")
 # A removed entry keeps its row in `sentences`, empty, so that other processes learn of it.
@@ -39,10 +38,8 @@ _UPSERT = """
 INSERT INTO sentences (id, generation, vectors) VALUES (?, ?, ?)
 ON CONFLICT (id) DO UPDATE SET generation = excluded.generation, vectors = excluded.vectors
 """
-# Vectors are scanned in blocks, so that adding a few never copies them all.
-_BLOCK_ENTRIES = 8192
-# Several vectors of one entry may be near, so more vectors than entries are fetched.
-_VECTORS_AN_ENTRY = 3
+# Each takes up to about 50 KB.
+_REMEMBERED_ENTRIES = 1024
 
 logger = logging.getLogger(__name__)
 
@@ -55,39 +52,6 @@ class Update:
     id: str
     entry: Entry | None
     vectors: EntryVectors | None
-
-
-@dataclass(frozen=True)
-class _Block:
-    keys: np.ndarray
-    vectors: np.ndarray
-
-
-def _block(rows: Sequence[tuple[int, int, bytes]]) -> _Block:
-    counts = [len(vectors) // SENTENCE_WIDTH for _, _, vectors in rows]
-    joined = np.frombuffer(b"".join(vectors for _, _, vectors in rows), np.int8)
-    return _Block(
-        np.repeat([key for key, _, _ in rows], counts), joined.reshape(-1, SENTENCE_WIDTH)
-    )
-
-
-def _without(block: _Block, keys: Sequence[int]) -> _Block:
-    kept = ~np.isin(block.keys, keys)
-    return block if kept.all() else _Block(block.keys[kept], block.vectors[kept])
-
-
-def _nearest_keys(blocks: Sequence[_Block], vector: np.ndarray, limit: int) -> list[int]:
-    by_block = [simsimd.cdist(vector[None], block.vectors, "cosine") for block in blocks]
-    distances = np.concatenate([np.asarray(found)[0] for found in by_block])
-    keys = np.concatenate([block.keys for block in blocks])
-    wanted = limit
-    while True:
-        wanted = min(_VECTORS_AN_ENTRY * wanted, len(distances))
-        rows = np.argpartition(distances, wanted - 1)[:wanted]
-        rows = rows[np.argsort(distances[rows], kind="stable")]
-        distinct = list(dict.fromkeys(keys[rows].tolist()))
-        if len(distinct) >= limit or wanted == len(distances):
-            return distinct[:limit]
 
 
 def _newest(connection: sqlite3.Connection) -> tuple[int, str]:
@@ -107,7 +71,7 @@ def _is_damage(error: Exception) -> bool:
 
 
 class VectorIndex:
-    """Exact nearest neighbours, from one file for each store and encoder.
+    """The entries' vectors, in one file for each store and encoder.
 
     A file that turns out lost or damaged is started again, so its entries wait to be encoded.
     """
@@ -119,7 +83,8 @@ class VectorIndex:
                     stale.unlink()
         self._path = folder / f"{name}.sqlite"
         self._repair_lock = FileLock(folder.with_name(f"{folder.name}-repair.lock"))
-        self._blocks: list[_Block] = []
+        self._remembered: dict[Entry, EntryVectors] = {}
+        self._neighbours = Neighbours()
         self._loaded_file = ""
         self._loaded = 0
         self._loading = threading.Lock()
@@ -136,6 +101,7 @@ class VectorIndex:
                     Path(f"{self._path}{suffix}").unlink(missing_ok=True)
             except OSError as error:
                 raise MedqaError(f"{self._path} must be made again, but: {error}") from None
+            self._remembered = {}
             self._open()
 
     def _repairing(self, work: Callable[[], T]) -> T:
@@ -185,50 +151,44 @@ class VectorIndex:
 
     def vectors_of(self, entries: Sequence[Entry]) -> list[EntryVectors | None]:
         """Return each entry's vectors, unless they are missing or are of an earlier text."""
+        found = {entry: self._remembered.get(entry) for entry in entries}
+        unread = [entry for entry, vectors in found.items() if not vectors]
 
-        def read(connection: sqlite3.Connection) -> list[EntryVectors | None]:
+        def read(connection: sqlite3.Connection) -> None:
             query = "SELECT vectors FROM tokens WHERE id = ? AND digest = ?"
-            rows = [connection.execute(query, (e.id, text_digest(e))).fetchone() for e in entries]
-            return [EntryVectors.from_bytes(row[0]) if row else None for row in rows]
+            for entry in unread:
+                if row := connection.execute(query, (entry.id, text_digest(entry))).fetchone():
+                    found[entry] = self._remembered[entry] = EntryVectors.from_bytes(row[0])
 
-        return self._using(read)
+        if len(self._remembered) > _REMEMBERED_ENTRIES:
+            self._remembered = {}
+        if unread:
+            self._using(read)
+        return [found[entry] for entry in entries]
 
     def nearest(self, vector: np.ndarray, limit: int) -> list[str]:
         """Return the ids of the entries nearest to a sentence vector, nearest first."""
 
         def find(connection: sqlite3.Connection) -> list[str]:
-            blocks = self._load_changes(connection)
-            keys = _nearest_keys(blocks, vector, limit) if blocks else []
+            keys = self._load_changes(connection).nearest(vector, limit)
             query = "SELECT id FROM sentences WHERE key = ?"
             rows = [connection.execute(query, (key,)).fetchone() for key in keys]
             return [row[0] for row in rows if row]
 
         return self._using(find)
 
-    def _load_changes(self, connection: sqlite3.Connection) -> list[_Block]:
+    def _load_changes(self, connection: sqlite3.Connection) -> Neighbours:
         query = "SELECT key, generation, vectors FROM sentences WHERE generation > ? ORDER BY 2"
         with self._loading:
             (file,) = connection.execute("SELECT id FROM identity").fetchone()
             if file != self._loaded_file:
-                self._blocks = []
+                self._neighbours = Neighbours()
+                self._remembered = {}
                 self._loaded = 0
                 self._loaded_file = file
             changes = connection.execute(query, (self._loaded,))
-            while rows := changes.fetchmany(_BLOCK_ENTRIES):
-                keys = [key for key, _, _ in rows]
-                # Keys only grow, so a large import's new entries are in no block yet.
-                oldest = min(keys)
-                blocks = [
-                    _without(block, keys) if block.keys.max() >= oldest else block
-                    for block in self._blocks
-                ]
-                added = _block(rows)
-                if blocks and len(blocks[-1].keys) < _BLOCK_ENTRIES:
-                    last = blocks.pop()
-                    added = _Block(
-                        np.concatenate([last.keys, added.keys]),
-                        np.concatenate([last.vectors, added.vectors]),
-                    )
-                self._blocks = [block for block in (*blocks, added) if len(block.keys)]
-                self._loaded = rows[-1][1]
-            return self._blocks
+            while rows := changes.fetchmany(BLOCK_SIZE):
+                vectors = {key: content for key, _, content in rows}
+                self._neighbours = self._neighbours.updated(vectors)
+                _, self._loaded, _ = rows[-1]
+            return self._neighbours

@@ -6,16 +6,13 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.models.encoder.encoder import Encoder
-from rasa_medqa.models.encoder.vectors import Encoded, pack, unpack
-
-# Each takes up to about 50 KB.
-_REMEMBERED_ENTRIES = 512
+from rasa_medqa.models.encoder.vectors import Encoded, pack, unit, unpack
 
 
 @dataclass(frozen=True)
@@ -30,12 +27,16 @@ class EntryVectors:
         """The sentence vectors by which the entry is found. `whole` stands for the question."""
         return np.stack([text.for_search for text in (self.whole, *self.wordings[1:])])
 
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """The unit sentence vectors of the whole, and then of each wording."""
+        return unit(np.stack([text.sentence for text in (self.whole, *self.wordings)]))
+
     def to_bytes(self) -> bytes:
         """Return the form that stores keep."""
         return pack([self.whole, *self.wordings])
 
     @staticmethod
-    @lru_cache(_REMEMBERED_ENTRIES)
     def from_bytes(content: bytes) -> EntryVectors:
         """Rebuild what `to_bytes` returned."""
         whole, *wordings = unpack(content)
