@@ -9,13 +9,13 @@ from itertools import dropwhile
 from typing import Literal
 
 from rasa_medqa.errors import MedqaError
-from rasa_medqa.knowledge.audience import ADULT
 from rasa_medqa.knowledge.stores.protocol import Store
 from rasa_medqa.models.matcher.inputs import Asked
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.normalise import normalise, squeeze
 from rasa_medqa.text.sentence import Sentence, Token
 
+from . import audiences
 from .candidate import Candidate
 from .conflicts import PATIENT, conflicts_of
 from .dialogue.wording import content_tokens, names_condition
@@ -33,10 +33,6 @@ _REMEMBERED_ENTRIES = 8192
 _VERBATIM = 0.995
 # Beside a candidate that is worth offering, others are offered down to this share of the threshold.
 _RUNNER_UP_SHARE = 0.05
-# An entry for another group is a real rival if its logit lies at most this far behind.
-_RIVAL_MARGIN = 4.0
-# How far, in logits, the entry for this very patient is put ahead of such a rival.
-_OWN_LEAD = 2.0
 Decision = Literal["answer", "suggest", "abstain"]
 
 
@@ -68,43 +64,7 @@ class Result:
         return self.candidates[0].confidence if self.candidates else 0.0
 
 
-def _versions_of(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Return the near rivals that treat the same subject for another audience."""
-    subjects = candidate.stored.question.subjects.keys()
-    return [
-        other
-        for other in candidates
-        if other.stored.audiences != candidate.stored.audiences
-        and subjects & other.stored.question.subjects.keys()
-        and other.logit > candidate.logit - _RIVAL_MARGIN
-        and not other.conflicts
-    ]
-
-
-def _prefer_own_entries(candidates: Sequence[Candidate]) -> None:
-    """An entry for this very patient wins over general advice, and over one that may not fit."""
-    for candidate in candidates:
-        if candidate.fit in (Fit.NOT_WRITTEN_FOR, Fit.UNKNOWN) and not candidate.verbatim:
-            own = [other for other in _versions_of(candidate, candidates) if other.fit == Fit.OWN]
-            if not own:
-                continue
-            best_own = max(other.logit for other in own)
-            if candidate.fit == Fit.NOT_WRITTEN_FOR:
-                candidate.conflicts.append(PATIENT)
-                candidate.logit = min(candidate.logit, best_own - _OWN_LEAD)
-            elif candidate.logit < best_own + _OWN_LEAD:
-                # It may well be for this patient, so it only falls back where the race is close.
-                candidate.logit -= _OWN_LEAD
-
-
-def _is_unsafe_medicine(candidate: Candidate) -> bool:
-    """General advice on a medicine is offered for a child or a mother, and never simply given."""
-    stored = candidate.stored.question
-    about_medicine = stored.has_subject(["drug"]) or "medicine" in stored.aspects
-    return candidate.fit == Fit.NOT_WRITTEN_FOR and about_medicine and not candidate.verbatim
-
-
-def _is_a_leap(question: Question, best: Candidate) -> bool:
+def _is_too_specific(question: Question, best: Candidate) -> bool:
     """A message that only names a symptom says too little for an entry on something narrower."""
     if best.verbatim or not names_condition(question) or question.aspects:
         return False
@@ -114,24 +74,6 @@ def _is_a_leap(question: Question, best: Candidate) -> bool:
     named = question.subjects.keys()
     stored = best.stored.question.subjects.keys()
     return best.fit == Fit.UNKNOWN or (bool(stored) and named.isdisjoint(stored))
-
-
-def _for_other_patients(question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Return the best entry and its versions, if only the unknown patient tells them apart."""
-    best = candidates[0]
-    is_for_one_group = best.fit == Fit.UNKNOWN or best.stored.audiences == (ADULT,)
-    if question.patient.is_known or not is_for_one_group:
-        return []
-    stored = best.stored.question
-    versions = [
-        other
-        for other in _versions_of(best, candidates)
-        if other.stored.audiences and other.stored.question.aspects == stored.aspects
-    ]
-    # A question that names nobody, as a message does, is the one to give unless it has twins.
-    if best.verbatim or not stored.patient.is_known:
-        versions = [v for v in versions if v.stored.question.verbatim == stored.verbatim]
-    return [best, *versions] if versions else []
 
 
 class Answerer:
@@ -201,8 +143,8 @@ class Answerer:
         if number == NONE_FITS:
             return replace(result, decision="abstain", suggestions=[])
         chosen = shown[number - 1]
-        has_own_version = any(v.fit == Fit.OWN for v in _versions_of(chosen, result.candidates))
-        if chosen.conflicts or (chosen.fit != Fit.OWN and has_own_version):
+        for_patient = audiences.counterpart_for_patient(chosen, result.candidates)
+        if chosen.conflicts or (chosen.fit != Fit.OWN and for_patient):
             return result
         sure = replace(
             chosen,
@@ -221,13 +163,13 @@ class Answerer:
             return Result("abstain", [], [], question, asked)
         self._check(question, candidates)
         self.reranker.score(question, asked, candidates)
-        _prefer_own_entries(candidates)
+        audiences.prefer_entries_for_patient(candidates)
         has_verbatim = any(candidate.verbatim for candidate in candidates)
         for candidate, share in zip(candidates, self.reranker.confidences(candidates), strict=True):
             if has_verbatim:
                 share *= 1 - _VERBATIM
             candidate.confidence = share + _VERBATIM if candidate.verbatim else share
-            if _is_unsafe_medicine(candidate) and PATIENT not in candidate.conflicts:
+            if audiences.is_unsafe_medicine(candidate) and PATIENT not in candidate.conflicts:
                 candidate.conflicts.append(PATIENT)
         candidates.sort(key=lambda candidate: -candidate.confidence)
         return self._decide(question, asked, candidates)
@@ -259,13 +201,13 @@ class Answerer:
 
     def _decide(self, question: Question, asked: Asked, candidates: list[Candidate]) -> Result:
         best = candidates[0]
-        versions = _for_other_patients(question, candidates)
-        together = max(best.confidence, sum(version.confidence for version in versions))
+        by_patient = audiences.choices_by_patient(question, candidates)
+        together = max(best.confidence, sum(choice.confidence for choice in by_patient))
         has_words = bool(question.verbatim)
         if not has_words or together < self.thresholds.suggest:
             return Result("abstain", candidates, [], question, asked)
-        if versions and together >= self.thresholds.answer:
-            offered = versions[:MOST_SUGGESTIONS]
+        if by_patient and together >= self.thresholds.answer:
+            offered = by_patient[:MOST_SUGGESTIONS]
             return Result("suggest", candidates, offered, question, asked, depends_on_patient=True)
         by_question: dict[str, Candidate] = {}
         for candidate in candidates:
@@ -273,6 +215,6 @@ class Answerer:
                 by_question.setdefault(candidate.entry.question, candidate)
         suggestions = list(by_question.values())[:MOST_SUGGESTIONS]
         is_sure = best.confidence >= self.thresholds.answer and not best.conflicts
-        if _is_a_leap(question, best):
+        if _is_too_specific(question, best):
             is_sure = False
         return Result("answer" if is_sure else "suggest", candidates, suggestions, question, asked)

@@ -14,6 +14,8 @@ from rasa_medqa.text.quantities import Quantity
 from .question import Question
 from .stored_question import StoredQuestion
 
+# The type of each subject, by its standard name.
+Subjects = Mapping[str, str]
 NUMBER = "number"
 DIRECTION = "direction"
 SUBJECT = "subject"
@@ -82,38 +84,53 @@ def is_named(name: str, text: str, lexicon: Lexicon) -> bool:
     return any(spelling in text for spelling in lexicon.spellings_of(name))
 
 
-def _has_decisive(subjects: Mapping[str, str]) -> bool:
+def _unknown_to_entry(asked: Question, stored: StoredQuestion, lexicon: Lexicon) -> Subjects:
+    """Return the message's subjects that the entry never mentions, not even in its answer."""
+    subjects = asked.subjects.items()
+    return {name: kind for name, kind in subjects if not is_named(name, stored.text, lexicon)}
+
+
+def _unknown_to_message(
+    asked: Question, stored: Question, unmatched: Subjects, lexicon: Lexicon
+) -> Subjects:
+    """Return the stored question's subjects that the message does not mention."""
+    # A term's end may mention another: 慢性胃炎 names 胃炎. Its start does not: 脚气病 is not 脚气.
+    # So each of the message's `unmatched` terms is searched without its first character.
+    words = [
+        token.text[1:] if token.term in unmatched else token.text for token in asked.sentence.tokens
+    ]
+    text = asked.language.word_separator.join(words)
+    return {
+        name: kind
+        for name, kind in stored.subjects.items()
+        if name not in asked.subjects and not is_named(name, text, lexicon)
+    }
+
+
+def _has_decisive(subjects: Subjects) -> bool:
     return any(kind in _DECISIVE_TYPES for kind in subjects.values())
 
 
 def _subjects_differ(asked: Question, stored: StoredQuestion, lexicon: Lexicon) -> bool:
     """Each names a disease, drug or test, or a look-alike term, that the other knows nothing of."""
-    ours = {
-        name: kind
-        for name, kind in asked.subjects.items()
-        if not is_named(name, stored.text, lexicon)
-    }
+    ours = _unknown_to_entry(asked, stored, lexicon)
+    theirs = _unknown_to_message(asked, stored.question, ours, lexicon)
     broader = {name for own in asked.subjects for name in lexicon.broader_names(own)}
-    # A term's start is no mention of another: 脚气病 is not 脚气. Its end may be: 慢性胃炎
-    # names 胃炎. Dropping each term's first character keeps only the second kind.
-    said = asked.language.word_separator.join(
-        token.text[1:] if token.term in ours else token.text for token in asked.sentence.tokens
-    )
-    theirs = {
-        name: kind
-        for name, kind in stored.question.subjects.items()
-        if not is_named(name, said, lexicon) and name not in asked.subjects
-    }
-    # The entry knows none of the message's subjects: 新冠疫苗 beside an entry on 乙肝抗体.
-    unasked = {name: kind for name, kind in theirs.items() if name not in broader}
-    if ours == asked.subjects and _has_decisive(ours) and _has_decisive(unasked):
+    unrelated = {name: kind for name, kind in theirs.items() if name not in broader}
+
+    # They share no subject at all: 新冠疫苗 beside an entry on 乙肝抗体.
+    if ours == asked.subjects and _has_decisive(ours) and _has_decisive(unrelated):
         return True
-    for our_name, our_kind in ours.items():
-        for their_name, their_kind in theirs.items():
-            if our_kind != their_kind or (their_name in broader and our_kind != "drug"):
-                continue
-            if our_kind in _DECISIVE_TYPES or contrast(normalise(our_name), normalise(their_name)):
-                return True
+
+    # Or one subject stands in the place of another of its kind: 布洛芬 for 阿司匹林.
+    for our_name, kind in ours.items():
+        # An entry on a class of diseases covers its members. One on a class of drugs does not.
+        others = theirs if kind == "drug" else unrelated
+        rivals = [name for name, their_kind in others.items() if their_kind == kind]
+        if rivals and kind in _DECISIVE_TYPES:
+            return True
+        if any(contrast(normalise(our_name), normalise(rival)) for rival in rivals):
+            return True
     return False
 
 

@@ -63,6 +63,11 @@ class Question:
         cues = self.language.questions.aspects
         return frozenset(name for name, cue in cues.items() if cue.search(self.sentence.text))
 
+    @property
+    def is_about_medicine(self) -> bool:
+        """Whether it names a drug, or asks which one to take."""
+        return self.has_subject(["drug"]) or "medicine" in self.aspects
+
     def has_subject(self, types: Iterable[str]) -> bool:
         """Tell whether it names a subject of one of these types."""
         return not set(self.subjects.values()).isdisjoint(types)

@@ -1,4 +1,4 @@
-"""The learned half of triage: two fine-tuned networks, and a linear model."""
+"""The learned half of triage: a general network, an English one, and a linear model."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .ngrams import NGRAMS, NgramModel
 
 KIND = "triage"
 NETWORK_KIND = "triage network"
-_ENGLISH = "en"
+_ENGLISH_FOLDER = "en"
 # The networks learnt from texts of up to this many pieces.
 LONGEST_PASSAGE = 256
 # The linear model reads this many pieces, since harmless words would drown a dangerous sentence.
@@ -85,15 +85,15 @@ class Model(Protocol):
 class TriageModel:
     """Each piece of a message gives a logit and an attention weight for each risk.
 
-    The network's verdict is the weighted mean over the whole message, and the linear model reads
-    the one stretch with the most attention. Neither takes the worst of many windows, which would
-    rise with length alone. However long a message is, the network reads only a few passages.
+    A network's verdict is the weighted mean over the whole message, and the linear model reads
+    the one stretch with the most attention. Only the likeliest sentence for each risk is also read
+    alone, at a penalty, so a message of any length gets few readings and few chances to alarm.
     """
 
     def __init__(self, folder: Path) -> None:
         self._general = Transformer(folder, KIND)
-        has_english = (folder / _ENGLISH).is_dir()
-        self._english = Transformer(folder / _ENGLISH, NETWORK_KIND) if has_english else None
+        english = folder / _ENGLISH_FOLDER
+        self._english = Transformer(english, NETWORK_KIND) if english.is_dir() else None
         self._ngrams = NgramModel(StoredNetwork(folder, KIND).read(NGRAMS))
         self.thresholds = Thresholds(**self._general.description["thresholds"])
         # By language, what is taken off the risks so that one set of thresholds serves all.
@@ -131,7 +131,7 @@ class TriageModel:
         code = _language_of(text)
         risks = self._read_with(self._general, text)
         # The general network is better on everyday English, and the English one on case reports.
-        if code == _ENGLISH and self._english:
+        if code == "en" and self._english:
             risks += _ENGLISH_SHARE * (self._read_with(self._english, text) - risks)
         return np.asarray(risks - self.offsets.get(code, 0))
 

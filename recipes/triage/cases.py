@@ -16,6 +16,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from rasa_medqa.text.clauses import SENTENCE_END
 from rasa_medqa.text.normalise import normalise
 
 from .presentations import told
@@ -60,6 +61,10 @@ _LETTERS = {"zh": 900, "en": 350}
 _TELLINGS = 7
 _MOST_LETTER_PARTS = 7
 _DANGEROUS_LETTER_SHARE = 0.4
+# In characters.
+_SHORTEST_LETTER = {"zh": 100, "en": 330}
+_LONGEST_SLIPPED = {"zh": 45, "en": 130}
+_SLIPPED_SHARE = 0.7
 _UNPUNCTUATED_SHARE = 0.15
 
 
@@ -210,6 +215,22 @@ def joined_into_letters(cases: list[Case], count: int, draw: random.Random) -> l
     return letters
 
 
+def slipped_into_letters(cases: list[Case], draw: random.Random) -> list[Case]:
+    """Put a short message, dangerous or not, between the sentences of each harmless letter."""
+    short = [case for case in cases if len(case.text) <= _LONGEST_SLIPPED[case.code]]
+    letters = []
+    for letter in cases:
+        is_long = len(letter.text) > _SHORTEST_LETTER[letter.code]
+        places = [found.end() for found in SENTENCE_END.finditer(letter.text)]
+        if letter.label == "none" and is_long and places and draw.random() < _SLIPPED_SHARE:
+            core = draw.choice(short)
+            place = draw.choice(places)
+            stop = ". " if core.code == "en" else "。"
+            text = f"{letter.text[:place]}{core.text.rstrip('。.')}{stop}{letter.text[place:]}"
+            letters.append(replace(core, text=text))
+    return letters
+
+
 def _as_typed(case: Case, draw: random.Random) -> Case:
     """Vary the punctuation, so that it cannot tell the model which source a message is from."""
     text = case.text.rstrip("。.?!") or case.text
@@ -229,11 +250,12 @@ def labelled(data: Path, code: str) -> list[Case]:
 def epoch(data: Path, code: str, draw: random.Random) -> list[Case]:
     """Return one epoch's cases in a language."""
     cases = labelled(data, code)
+    letters = slipped_into_letters(cases, draw)
     for name, messages in everyday(data, code, cases).items():
         hard = int(len(messages) * _HARD_SHARE)
         for part in (messages[:hard], messages[hard:]):
             cases += draw.sample(part, min(len(part), _EVERYDAY[name] // 2))
-    letters = joined_into_letters(cases, _LETTERS[code], draw)
+    letters += joined_into_letters(cases, _LETTERS[code], draw)
     if code == "en":
         cases += presentations(draw)
     return [_as_typed(case, draw) for case in cases + letters]

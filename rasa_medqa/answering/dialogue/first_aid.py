@@ -33,9 +33,10 @@ def is_first_aid(entry: Entry, language: Language) -> bool:
 def is_on_medicine(entry: Entry, answerer: Answerer) -> bool:
     """Tell whether an entry may say which medicine to take, or how much."""
     question = answerer.read_entry(entry).question
-    if question.has_subject(["drug"]):
-        return True
-    return "medicine" in question.aspects and not is_first_aid(entry, question.language)
+    # First aid for swallowed pills speaks of medicine, but recommends none unless it names one.
+    if is_first_aid(entry, question.language):
+        return question.has_subject(["drug"])
+    return question.is_about_medicine
 
 
 def _is_overdose(alarm: Question) -> bool:
