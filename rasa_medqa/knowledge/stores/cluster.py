@@ -157,8 +157,8 @@ class Cluster:
             if old and keep_old:
                 self._copy(old.name, new.name)
             self.write(new.name, documents)
-            as_usual = {"refresh_interval": None}
-            self.request("PUT", f"{new.name}/_settings", as_usual, seconds=SLOW_SECONDS)
+            default_refresh = {"refresh_interval": None}
+            self.request("PUT", f"{new.name}/_settings", default_refresh, seconds=SLOW_SECONDS)
             self.refresh(new.name)
             self._lease.check()
             moves = [{"add": {"index": new.name, "alias": self.alias}}]
@@ -216,11 +216,11 @@ class Cluster:
         task = self.request("POST", "_reindex", body, wait_for_completion="false")["task"]
         while not (state := self.request("GET", f"_tasks/{task}"))["completed"]:
             time.sleep(_TASK_POLL_SECONDS)
-        if "error" not in state and not state["response"]["failures"]:
-            return
         if "error" not in state:
-            failure = state["response"]["failures"][0]
-            state = {"error": failure.get("cause") or failure.get("reason")}
+            failures = state["response"]["failures"]
+            if not failures:
+                return
+            state = {"error": failures[0].get("cause") or failures[0].get("reason")}
         raise MedqaError(f"The search server could not copy {source} ({cause_of(state)}).")
 
     def _drop_unused(self) -> None:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 
@@ -19,90 +17,22 @@ from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.database import Database
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.record import Facet, Record, Selection
-from rasa_medqa.knowledge.versions import Author, versions_from_json
+from rasa_medqa.knowledge.versions import Author
 from rasa_medqa.models.encoder.encoder import Encoder
 from rasa_medqa.progress import track
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.sentence import Sentence
 
 from . import embedded_listing as listing
+from . import embedded_tables as tables
 from .embedded_index import Change, DamagedIndexError, SearchIndex
 from .embedded_vectors import Update, VectorIndex
 from .entry_vectors import encode_entries
-from .picture_stores import PICTURES_TABLE, EmbeddedPictures
+from .picture_stores import EmbeddedPictures
 from .protocol import Hit, MergeReport, Overwrite, offer, withdraw
 
-FORMAT = 3
-_SCHEMA = """
-CREATE TABLE entries (
-    id TEXT PRIMARY KEY, question TEXT NOT NULL, alternatives TEXT NOT NULL, answer TEXT NOT NULL,
-    topic TEXT NOT NULL, source TEXT NOT NULL, link TEXT NOT NULL, reviewer TEXT NOT NULL,
-    review_date TEXT NOT NULL
-);
-CREATE TABLE offers (
-    origin TEXT NOT NULL, id TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (id, origin)
-) WITHOUT ROWID;
-CREATE INDEX offers_by_origin ON offers (origin);
-CREATE TABLE changes (generation INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE);
-CREATE TABLE identity AS SELECT hex(randomblob(8)) AS id;
-"""
-_TO_FORMAT_2 = f"""
-ALTER TABLE entries ADD COLUMN audience TEXT NOT NULL DEFAULT '';
-ALTER TABLE entries ADD COLUMN from_document TEXT NOT NULL DEFAULT '';
-ALTER TABLE entries ADD COLUMN read_by TEXT NOT NULL DEFAULT '';
-{PICTURES_TABLE}
-"""
-_FIELDS = [field.name for field in fields(Entry)]
-_SELECT = f"SELECT {', '.join(_FIELDS)} FROM entries"
-_SELECT_RECORD = (
-    "SELECT versions, (SELECT json_group_object(origin, digest) FROM offers WHERE id = :id), "
-    f"{', '.join(_FIELDS[1:])} FROM (SELECT :id AS id) "
-    "LEFT JOIN histories USING (id) LEFT JOIN entries USING (id)"
-)
-_UPSERT = (
-    f"INSERT INTO entries VALUES ({', '.join('?' * len(_FIELDS))}) ON CONFLICT (id) DO "
-    "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in _FIELDS[1:])
-)
+FORMAT = len(tables.MIGRATIONS)
 logger = logging.getLogger(__name__)
-
-
-def _entry(row: Sequence[str]) -> Entry:
-    values = dict(zip(_FIELDS, row, strict=True))
-    return Entry(alternatives=tuple(json.loads(values.pop("alternatives"))), **values)
-
-
-def _record(connection: sqlite3.Connection, entry_id: str) -> Record:
-    row = connection.execute(_SELECT_RECORD, {"id": entry_id}).fetchone()
-    versions, offers, question, *rest = row
-    entry = None if question is None else _entry([entry_id, question, *rest])
-    return Record(entry_id, entry, json.loads(offers), versions_from_json(versions, entry))
-
-
-def _changes(connection: sqlite3.Connection, after: int) -> Iterator[tuple[int, str, Entry | None]]:
-    """Yield the generation and id of each later change, with the entry unless it is gone."""
-    query = (
-        f"SELECT generation, {', '.join(_FIELDS)} FROM changes LEFT JOIN entries USING (id) "
-        "WHERE generation > ? ORDER BY generation"
-    )
-    for generation, entry_id, question, *rest in connection.execute(query, (after,)):
-        entry = None if question is None else _entry([entry_id, question, *rest])
-        yield generation, entry_id, entry
-
-
-def _write(connection: sqlite3.Connection, old: Record, new: Record) -> None:
-    if new.entry != old.entry:
-        if new.entry:
-            values = new.entry.to_json().values()
-            row = [json.dumps(v, ensure_ascii=False) if isinstance(v, tuple) else v for v in values]
-            connection.execute(_UPSERT, row)
-        else:
-            connection.execute("DELETE FROM entries WHERE id = ?", (new.id,))
-        connection.execute("INSERT OR REPLACE INTO changes (id) VALUES (?)", (new.id,))
-    listing.write_history(connection, new)
-    if old.offers:
-        connection.execute("DELETE FROM offers WHERE id = ?", (new.id,))
-    offers = [(origin, new.id, digest) for origin, digest in new.offers.items()]
-    connection.executemany("INSERT INTO offers VALUES (?, ?, ?)", offers)
 
 
 class EmbeddedStore:
@@ -112,11 +42,10 @@ class EmbeddedStore:
         self, folder: Path, tokenizer: Tokenizer, encoder: Encoder, *, requires_review: bool = False
     ) -> None:
         self.requires_review = requires_review
-        scripts = _SCHEMA, _TO_FORMAT_2, listing.HISTORIES_TABLE
-        self._database = Database(folder / "knowledge.sqlite", *scripts)
+        self._database = Database(folder / "knowledge.sqlite", *tables.MIGRATIONS)
         self.pictures = EmbeddedPictures(self._database)
         with self._database.connect() as connection:
-            (identity,) = connection.execute("SELECT id FROM identity").fetchone()
+            identity = tables.read_identity(connection)
         self._index = SearchIndex(folder / "index", tokenizer, identity)
         self._index_lock = FileLock(folder / "index.lock")
         self._refreshing = threading.Lock()
@@ -126,6 +55,7 @@ class EmbeddedStore:
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
+        """Yield a write transaction, and update the index once it has committed."""
         with self._database.connect() as connection:
             connection.execute("PRAGMA cache_size = -200000")  # 200 MB, for a large import.
             connection.execute("BEGIN IMMEDIATE")
@@ -133,7 +63,7 @@ class EmbeddedStore:
         self._catch_up(wait=True)
 
     def _put(self, connection: sqlite3.Connection, old: Record, new: Record) -> None:
-        _write(connection, old, new.settled(requires_review=self.requires_review))
+        tables.write_record(connection, old, new.settled(requires_review=self.requires_review))
 
     def merge(
         self,
@@ -151,17 +81,17 @@ class EmbeddedStore:
         offered: set[str] = set()
         with self._database.connect() if dry_run else self._changing() as connection:
             for entry in entries:
-                old = _record(connection, entry.id)
-                if (new := offer(old, entry, origin, overwrite, author, report)) and not dry_run:
+                old = tables.read_record(connection, entry.id)
+                new = offer(old, entry, origin, overwrite, author, report)
+                if new and not dry_run:
                     self._put(connection, old, new)
                 if complete:
                     offered.add(entry.id)
             if not complete:
                 return report
-            earlier = connection.execute("SELECT id FROM offers WHERE origin = ?", (origin,))
-            for (entry_id,) in earlier.fetchall():
+            for entry_id in tables.ids_offered_by(connection, origin):
                 if entry_id not in offered:
-                    old = _record(connection, entry_id)
+                    old = tables.read_record(connection, entry_id)
                     new = withdraw(old, origin, author, report)
                     if not dry_run:
                         self._put(connection, old, new)
@@ -177,7 +107,7 @@ class EmbeddedStore:
         changed = 0
         with self._changing() as connection:
             for entry_id in dict.fromkeys(ids):
-                old = _record(connection, entry_id)
+                old = tables.read_record(connection, entry_id)
                 if old.history and (new := change(old)):
                     self._put(connection, old, new)
                     changed += 1
@@ -186,7 +116,7 @@ class EmbeddedStore:
     def lookup(self, ids: Iterable[str]) -> list[Record]:
         """Return the records of those ids that have one."""
         with self._database.connect() as connection:
-            records = [_record(connection, entry_id) for entry_id in ids]
+            records = [tables.read_record(connection, entry_id) for entry_id in ids]
         return [record for record in records if record.history or record.offers]
 
     def select(self, selection: Selection, skip: int = 0, limit: int | None = None) -> list[str]:
@@ -207,52 +137,41 @@ class EmbeddedStore:
     def records(self) -> Iterator[Record]:
         """Yield all that is stored: the served entries, oldest first, and then the others."""
         with self._database.connect() as connection:
-            connection.execute("BEGIN")
-            for ids in (
-                "SELECT id FROM entries ORDER BY rowid",
-                "SELECT id FROM histories WHERE id NOT IN (SELECT id FROM entries) ORDER BY rowid",
-                "SELECT DISTINCT id FROM offers WHERE id NOT IN (SELECT id FROM histories)",
-            ):
-                yield from (_record(connection, key) for (key,) in connection.execute(ids))
+            connection.execute("BEGIN")  # One snapshot for all the queries.
+            yield from tables.read_records(connection)
 
     def load(self, records: Iterable[Record]) -> None:
         """Replace all that is stored."""
         with self._changing() as connection:
-            connection.execute("INSERT OR REPLACE INTO changes (id) SELECT id FROM entries")
-            connection.execute("DELETE FROM entries")
-            connection.execute("DELETE FROM offers")
-            connection.execute("DELETE FROM histories")
+            tables.delete_records(connection)
             for record in records:
                 self._put(connection, Record(record.id), record)
 
     def get(self, entry_id: str) -> Entry | None:
         """Return an entry, if it exists."""
         with self._database.connect() as connection:
-            row = connection.execute(f"{_SELECT} WHERE id = ?", (entry_id,)).fetchone()
-        return _entry(row) if row else None
+            return tables.read_entry(connection, entry_id)
 
     def entries(self) -> Iterator[Entry]:
         """Yield every entry, oldest first."""
         with self._database.connect() as connection:
-            yield from map(_entry, connection.execute(f"{_SELECT} ORDER BY rowid"))
+            yield from tables.read_entries(connection)
 
     def count(self) -> int:
         """Return the number of entries."""
         with self._database.connect() as connection:
-            return int(connection.execute("SELECT count(*) FROM entries").fetchone()[0])
+            return tables.count_entries(connection)
 
     def search(self, sentence: Sentence, limit: int, vector: np.ndarray | None = None) -> list[Hit]:
         """Recall entries; see `Store.search`."""
         with self._database.connect() as connection:
-            if self._generation(connection) != self._index.generation:
+            if tables.latest_generation(connection) != self._index.generation:
                 self._catch_up(wait=not self._index.is_open)
             scores = dict(self._search_index(sentence, limit))
             near = [] if vector is None else self._vectors.nearest(vector, limit)
-            rows = [
-                connection.execute(f"{_SELECT} WHERE id = ?", (entry_id,)).fetchone()
-                for entry_id in dict.fromkeys([*scores, *near])
-            ]
-        entries = [_entry(row) for row in rows if row]
+            ids = dict.fromkeys([*scores, *near])
+            found = [tables.read_entry(connection, entry_id) for entry_id in ids]
+        entries = [entry for entry in found if entry]
         if vector is None:
             return [Hit(entry, scores[entry.id]) for entry in entries]
         return [
@@ -263,6 +182,7 @@ class EmbeddedStore:
         ]
 
     def _search_index(self, sentence: Sentence, limit: int) -> list[tuple[str, float]]:
+        """Search by words, and build the index again if it turns out damaged."""
         try:
             return self._index.search(sentence, limit)
         except DamagedIndexError:
@@ -280,8 +200,7 @@ class EmbeddedStore:
     def _encoded_generation(self, connection: sqlite3.Connection) -> int:
         """Return the last generation that has been encoded."""
         generation, entry_id = self._vectors.newest()
-        query = "SELECT 1 FROM changes WHERE id = ? AND generation >= ?"
-        if generation and not connection.execute(query, (entry_id, generation)).fetchone():
+        if generation and not tables.has_change(connection, entry_id, since=generation):
             # An older copy of the database was put back, and will use these numbers again.
             self._vectors.clear()
             return 0
@@ -289,17 +208,15 @@ class EmbeddedStore:
 
     def count_unencoded(self) -> int:
         """Return the number of entries that wait for their vectors to be made or dropped."""
-        query = "SELECT count(*) FROM changes WHERE generation > ?"
         with self._database.connect() as connection:
-            after = self._encoded_generation(connection)
-            return int(connection.execute(query, (after,)).fetchone()[0])
+            return tables.count_changes(connection, after=self._encoded_generation(connection))
 
     def encode_some(self, limit: int) -> int:
         """Encode the oldest changes; see `Store.encode_some`."""
         with self._encoding_lock:
             with self._database.connect() as connection:
                 after = self._encoded_generation(connection)
-                changes = list(islice(_changes(connection, after), limit))
+                changes = list(islice(tables.read_changes(connection, after), limit))
             if not changes:
                 return 0
             entries = [entry for _, _, entry in changes if entry]
@@ -314,12 +231,6 @@ class EmbeddedStore:
             self._vectors.write(updates, after)
         return len(changes)
 
-    @staticmethod
-    def _generation(connection: sqlite3.Connection) -> int:
-        return int(
-            connection.execute("SELECT coalesce(max(generation), 0) FROM changes").fetchone()[0]
-        )
-
     def _catch_up(self, *, wait: bool) -> None:
         """Bring the index level with SQLite. A reader leaves that to a writer who is at it."""
         with self._refreshing:
@@ -331,7 +242,8 @@ class EmbeddedStore:
             ):
                 self._index.refresh()
                 connection.execute("BEGIN")  # One snapshot for the number and the rows.
-                latest, indexed = self._generation(connection), self._index.generation
+                latest = tables.latest_generation(connection)
+                indexed = self._index.generation
                 if latest != indexed:
                     self._write_index(connection, indexed, latest)
         except Timeout:
@@ -354,8 +266,6 @@ class EmbeddedStore:
 
     @staticmethod
     def _to_index(connection: sqlite3.Connection, after: int) -> Iterator[Change]:
-        (total,) = connection.execute(
-            "SELECT count(*) FROM changes WHERE generation > ?", (after,)
-        ).fetchone()
-        for _, entry_id, entry in track(_changes(connection, after), "Indexing", total):
+        total = tables.count_changes(connection, after)
+        for _, entry_id, entry in track(tables.read_changes(connection, after), "Indexing", total):
             yield entry_id, entry

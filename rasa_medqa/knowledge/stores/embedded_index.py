@@ -20,7 +20,10 @@ from . import analysis
 
 _STATE_FORMAT = 1
 _WRITER_BYTES = 128_000_000
+# A search walks the postings of its rarest terms, up to about this many.
 _MOST_POSTINGS = 20_000
+# The generation of an index that is missing, damaged, or made by another recipe.
+_UNUSABLE = -1
 # An entry's id with the entry, unless it is gone.
 Change = tuple[str, Entry | None]
 
@@ -30,7 +33,7 @@ class DamagedIndexError(MedqaError):
 
 
 @contextmanager
-def _naming_damage() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
@@ -52,11 +55,13 @@ class SearchIndex:
     """BM25 over the entries. Callers hold the store's lock while they write."""
 
     def __init__(self, folder: Path, tokenizer: Tokenizer, store_id: str) -> None:
-        self._folder, self._tokenizer, self._schema = folder, tokenizer, _schema()
+        self._folder = folder
+        self._tokenizer = tokenizer
+        self._schema = _schema()
         self._recipe = f"{store_id} {analysis.recipe(tokenizer)}"
         self._index: tantivy.Index | None = None
         self._name = ""
-        self.generation = -1
+        self.generation = _UNUSABLE
 
     @property
     def is_open(self) -> bool:
@@ -67,18 +72,20 @@ class SearchIndex:
         """See what other processes have written. Without a sound index, `generation` is -1."""
         try:
             state = read_versioned(self._folder / "state.json", _STATE_FORMAT)
-            if state["recipe"].split()[1] != str(analysis.VERSION):
+            analysis_version = state["recipe"].split()[1]
+            if analysis_version != str(analysis.VERSION):
                 # An earlier release's index has other fields, and cannot serve in the meantime.
-                self._index, self.generation = None, -1
+                self._index = None
+                self.generation = _UNUSABLE
                 return
-            with _naming_damage():
+            with _translating_errors():
                 if state["name"] != self._name or not self._index:
                     self._index = tantivy.Index.open(str(self._folder / state["name"]))
                     self._name = state["name"]
                 self._index.reload()
-            self.generation = state["generation"] if state["recipe"] == self._recipe else -1
+            self.generation = state["generation"] if state["recipe"] == self._recipe else _UNUSABLE
         except (MedqaError, LookupError, OSError):
-            self.generation = -1
+            self.generation = _UNUSABLE
 
     def discard(self) -> None:
         """Give up the open index, unless another process has replaced it already."""
@@ -86,9 +93,9 @@ class SearchIndex:
         self.refresh()
         if self._name == damaged:
             (self._folder / "state.json").unlink(missing_ok=True)
-            self.generation = -1
+            self.generation = _UNUSABLE
 
-    @_naming_damage()
+    @_translating_errors()
     def write(self, changes: Iterable[Change], generation: int, *, afresh: bool) -> None:
         """Apply changes, or build a new index beside the old one and switch to it."""
         index, name = self._index, self._name
@@ -96,15 +103,14 @@ class SearchIndex:
             name = uuid.uuid4().hex
             (self._folder / name).mkdir(parents=True)
             index = tantivy.Index(self._schema, str(self._folder / name))
-        writer = index.writer(_WRITER_BYTES, 1)
+        writer = index.writer(_WRITER_BYTES, num_threads=1)
         for entry_id, entry in changes:
             if not afresh:
                 writer.delete_documents_by_term("id", entry_id)
             if entry:
                 fields = analysis.entry_terms(self._tokenizer, entry)
-                writer.add_document(
-                    tantivy.Document(id=entry_id, **{f: " ".join(t) for f, t in fields.items()})
-                )
+                texts = {field: " ".join(terms) for field, terms in fields.items()}
+                writer.add_document(tantivy.Document(id=entry_id, **texts))
         writer.commit()
         writer.wait_merging_threads()
         state = {"name": name, "generation": generation, "recipe": self._recipe}
@@ -114,22 +120,30 @@ class SearchIndex:
             if old.is_dir() and old.name != name:
                 shutil.rmtree(old, ignore_errors=True)
 
-    @_naming_damage()
+    @_translating_errors()
     def search(self, sentence: Sentence, limit: int) -> list[tuple[str, float]]:
         """Return ids and scores. The text becomes term queries and is never parsed as syntax."""
         if not self._index:
             return []
         searcher = self._index.searcher()
-        terms = analysis.query_terms(sentence)
-        rare: list[tuple[tantivy.Occur, tantivy.Query]] = []
-        common, postings = rare.copy(), 0
-        for count, field, term in sorted((searcher.doc_freq(*pair), *pair) for pair in terms):
-            if count:
-                query = tantivy.Query.term_query(self._schema, field, term, "freq")
-                weighted = tantivy.Query.boost_query(query, analysis.FIELD_WEIGHTS[field])
-                fits = postings < limit or postings + count <= _MOST_POSTINGS
-                (rare if fits else common).append((tantivy.Occur.Should, weighted))
-                postings += count
+        rarest_first = sorted(
+            (searcher.doc_freq(field, term), field, term)
+            for field, term in analysis.query_terms(sentence)
+        )
+        rare = []
+        common = []
+        postings = 0
+        for count, field, term in rarest_first:
+            if not count:
+                continue
+            query = tantivy.Query.term_query(self._schema, field, term, "freq")
+            weighted = tantivy.Query.boost_query(query, analysis.FIELD_WEIGHTS[field])
+            clause = (tantivy.Occur.Should, weighted)
+            if postings < limit or postings + count <= _MOST_POSTINGS:
+                rare.append(clause)
+            else:
+                common.append(clause)
+            postings += count
         # Every term scores, but only the rarer ones find entries, so a large index stays quick.
         whole = [(tantivy.Occur.Must, tantivy.Query.boolean_query(rare)), *common]
         found = searcher.search(tantivy.Query.boolean_query(whole), limit, count=False)

@@ -23,10 +23,12 @@ CREATE INDEX histories_by_state ON histories (state, changed DESC);
 CREATE INDEX histories_by_exposure ON histories (exposure);
 """
 _COLUMNS = [*(field.name for field in fields(Listing)), "versions"]
-_UPSERT = (
-    f"INSERT INTO histories VALUES (?, {', '.join('?' * len(_COLUMNS))}) ON CONFLICT (id) DO "
-    "UPDATE SET " + ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
-)
+_PLACEHOLDERS = ", ".join("?" * len(_COLUMNS))
+_ASSIGNMENTS = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
+_UPSERT = f"""
+INSERT INTO histories VALUES (?, {_PLACEHOLDERS})
+ON CONFLICT (id) DO UPDATE SET {_ASSIGNMENTS}
+"""
 _SEARCHED = ("draft", "question", "alternatives", "topic", "answer")
 _HOLDS_WORD = " OR ".join(rf"{name} LIKE ? ESCAPE '\'" for name in _SEARCHED)
 _LIKE_ESCAPES = str.maketrans({"%": r"\%", "_": r"\_", "\\": r"\\"})

@@ -86,7 +86,7 @@ class VectorIndex:
         self._remembered: dict[Entry, EntryVectors] = {}
         self._neighbours = Neighbours()
         self._loaded_file = ""
-        self._loaded = 0
+        self._loaded_generation = 0
         self._loading = threading.Lock()
         self._repairing(self._open)
 
@@ -105,6 +105,7 @@ class VectorIndex:
             self._open()
 
     def _repairing(self, work: Callable[[], T]) -> T:
+        """Run `work`. If it meets a damaged file, start the file again and retry."""
         try:
             return work()
         except (MedqaError, SafetensorError) as error:
@@ -178,17 +179,21 @@ class VectorIndex:
         return self._using(find)
 
     def _load_changes(self, connection: sqlite3.Connection) -> Neighbours:
-        query = "SELECT key, generation, vectors FROM sentences WHERE generation > ? ORDER BY 2"
+        """Bring the vectors in memory level with the file, and return them."""
+        query = (
+            "SELECT key, generation, vectors FROM sentences "
+            "WHERE generation > ? ORDER BY generation"
+        )
         with self._loading:
             (file,) = connection.execute("SELECT id FROM identity").fetchone()
             if file != self._loaded_file:
                 self._neighbours = Neighbours()
                 self._remembered = {}
-                self._loaded = 0
+                self._loaded_generation = 0
                 self._loaded_file = file
-            changes = connection.execute(query, (self._loaded,))
+            changes = connection.execute(query, (self._loaded_generation,))
             while rows := changes.fetchmany(BLOCK_SIZE):
                 vectors = {key: content for key, _, content in rows}
                 self._neighbours = self._neighbours.updated(vectors)
-                _, self._loaded, _ = rows[-1]
+                _, self._loaded_generation, _ = rows[-1]
             return self._neighbours

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import count, takewhile
+from collections.abc import Iterator
 
 from rasa_medqa.progress import track
 
@@ -15,11 +15,18 @@ ENCODING_BATCH = 32
 _FEW = 2000
 
 
+def _encode_batches(store: Store) -> Iterator[int]:
+    """Encode until nothing waits, and yield the size of each batch."""
+    while encoded := store.encode_some(ENCODING_BATCH):
+        yield encoded
+
+
 def encode_all(store: Store) -> int:
     """Encode every entry that waits, behind a progress bar, and return their number."""
     batches = math.ceil(store.count_unencoded() / ENCODING_BATCH)
-    encoded = takewhile(bool, (store.encode_some(ENCODING_BATCH) for _ in count()))
-    return sum(track(encoded, "Encoding", batches)) if batches else 0
+    if not batches:
+        return 0
+    return sum(track(_encode_batches(store), "Encoding", batches))
 
 
 def encode_if_few(store: Store) -> None:

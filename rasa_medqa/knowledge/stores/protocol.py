@@ -78,24 +78,28 @@ def offer(
     """Return the record after an origin's offer, or None if it stays as it is.
 
     An edit is taken unless the entry was also changed elsewhere since this origin last offered it.
+    What happened is counted in `report`.
     """
     if not isinstance(overwrite, bool):
         overwrite = overwrite.get(entry.id) == record.revision
     entry = record.unsigned(entry)
-    offered, last, kept = entry.digest, record.offers.get(origin), record.latest
-    if kept is None and offered == last and not overwrite:
+    kept = record.latest
+    digest = entry.digest
+    last_offer = record.offers.get(origin)
+    is_repeat = digest == last_offer
+    if kept is None and is_repeat and not overwrite:
         report.removed_earlier.append(entry)
         report.note("removed_earlier", record, entry)
         return None
-    if entry == kept or (offered == last and not overwrite):
+    if entry == kept or (is_repeat and not overwrite):
         report.unchanged += 1
-        if offered == last:
+        if is_repeat:
             return None
     elif kept is None:
         report.added += 1
         report.note("added", record, entry)
         record = record.changed_to(entry, origin, author)
-    elif overwrite or kept.digest == last:
+    elif overwrite or kept.digest == last_offer:
         report.changed += 1
         report.note("changed", record, entry)
         record = record.changed_to(entry, origin, author)
@@ -104,7 +108,7 @@ def offer(
         report.note("conflict", record, entry)
         return None
     report.writes += 1
-    return replace(record, offers=record.offers | {origin: offered})
+    return replace(record, offers=record.offers | {origin: digest})
 
 
 def withdraw(record: Record, origin: str, author: Author, report: MergeReport) -> Record:

@@ -84,6 +84,7 @@ class ServerStore:
 
     @contextmanager
     def _writing(self) -> Iterator[Index]:
+        """Be the only writer, and yield an index of the present format and recipe."""
         with self._one_writer, self._cluster.writing():
             index = self._cluster.current()
             if index:
@@ -177,7 +178,9 @@ class ServerStore:
                     old = stored.get(entry.id)
                     record = record_of(entry.id, old) if old else Record(entry.id)
                     if changed := offer(record, entry, origin, overwrite, writer, report):
-                        yield changed, old["order"] if old and record.latest else None
+                        # An entry that was removed comes back as the newest.
+                        order = old["order"] if old and record.latest else None
+                        yield changed, order
                 if complete:
                     offered.update(ids)
             if complete:
