@@ -60,7 +60,8 @@ class Sheet:
 
 def text_cell(runs: Iterable[Run]) -> Cell:
     """Return the cell that runs of text make, without those that are struck out."""
-    kept, struck = "", ""
+    kept = ""
+    struck = ""
     for run in runs:
         if run.is_struck:
             struck += run.text

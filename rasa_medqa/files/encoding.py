@@ -68,6 +68,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     try:
         with _opened(path) as file:
             for line in io.TextIOWrapper(file, encoding, newline=""):
+                # Drop a byte order mark, NULs, and the end-of-file mark of DOS.
                 yield line.lstrip("\ufeff").replace("\0", "").removesuffix("\x1a")
     except UnicodeError:
         raise MedqaError(f"{path}: not all of it is {encoding} text. Save it as UTF-8.") from None

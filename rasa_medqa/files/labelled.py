@@ -21,8 +21,9 @@ def read_intents(path: Path) -> Iterator[tuple[str, str]]:
 
 def marked_spans(row: Row) -> tuple[str, list[Span]]:
     """Return a row's text, untrimmed so that offsets hold, and its entities."""
-    row.text("text")
-    text, entities = str(row.values.get("text") or ""), row.values.get("entities")
+    row.text("text")  # It refuses a faulty row.
+    text = str(row.values.get("text") or "")
+    entities = row.values.get("entities")
     if not isinstance(entities, list):
         raise row.error("'entities' should be a list")
     spans = []

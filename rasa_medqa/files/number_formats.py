@@ -30,8 +30,10 @@ LOCAL_FORMATS = {
 # The day that serial number 0 stands for, from March 1900 on.
 EPOCH = datetime(1899, 12, 30)
 _SECONDS_A_DAY = 86_400
-# Excel keeps this many digits, and a number in the General format shows no more than the second.
+_SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
+# Excel keeps this many significant digits.
 _STORED_DIGITS = 15
+# The General format shows this many.
 _GENERAL_DIGITS = 10
 _TOKEN = re.compile(
     r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|g/通用格式|am/pm|上午/下午|e[+-]0+'
@@ -39,6 +41,7 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _GENERAL = ("general", "g/通用格式", "@")
+# The placeholders for digits.
 _PLACES = ("0", "#", "?")
 _TIME_PART = re.compile(r"[ymdhs]+|a{3,4}|am/pm|上午/下午|\[(?:h+|m+|s+)\]", re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
@@ -61,13 +64,15 @@ class UnknownFormatError(ValueError):
 
 def shown_number(value: float, code: str, epoch: datetime = EPOCH) -> str:
     """Return a number in a format. A date or a time is its days since `epoch`."""
-    code = _SYSTEM_FORMATS.get(code[:8].lower(), code)
+    code = _SYSTEM_FORMATS.get(code[: len("[$-f800]")].lower(), code)
+    # [DBNum1] and its like write Chinese numerals.
     if re.search(r"\[dbnum", code, re.IGNORECASE):
         raise UnknownFormatError(code)
     tokens, needs_sign = _section_for(value, _sections(code))
     if any(_TIME_PART.fullmatch(token) for token in tokens):
         return _shown_time(value, tokens, epoch, code).strip()
-    number = Decimal(f"{abs(value):.{_STORED_DIGITS}g}") * 100 ** tokens.count("%")
+    number = Decimal(f"{abs(value):.{_STORED_DIGITS}g}")
+    number *= 100 ** tokens.count("%")
     sign = "-" if needs_sign else ""
     return sign + _shown_digits(number, tokens).strip()
 
@@ -108,6 +113,8 @@ def _section_for(value: float, sections: list[list[str]]) -> tuple[list[str], bo
 
 
 def _literal(token: str) -> str:
+    """Return the text that a token shows, whatever the number."""
+    # A currency, such as [$¥-804].
     if token.startswith("[$"):
         return token[2:-1].partition("-")[0]
     # Colours, conditions and padding.
@@ -120,7 +127,10 @@ def _literal(token: str) -> str:
 
 def _general(number: Decimal) -> str:
     if number != number.to_integral_value():
-        number = Decimal(f"{number:.{max(_GENERAL_DIGITS, number.adjusted() + 3)}g}")
+        whole_digits = number.adjusted() + 1
+        # Even a large number keeps two decimals.
+        digits = max(_GENERAL_DIGITS, whole_digits + 2)
+        number = Decimal(f"{number:.{digits}g}")
     return f"{number.normalize():f}"
 
 
@@ -145,7 +155,7 @@ def _shown_digits(number: Decimal, tokens: list[str]) -> str:
         number /= 1000
         del tokens[places[-1] + 1]
     point = tokens.index(".") if "." in tokens else len(tokens)
-    decimals = sum(1 for at in places if at > point)
+    decimals = len([at for at in places if at > point])
     rounded = number.scaleb(decimals).to_integral_value(ROUND_HALF_UP).scaleb(-decimals)
     whole, _, rest = f"{rounded:.{decimals}f}".partition(".")
     return _whole_part(whole.lstrip("0"), tokens[:point]) + _decimal_part(rest, tokens[point:])
@@ -182,6 +192,7 @@ def _decimal_part(digits: str, tokens: list[str]) -> str:
 
 
 def _shown_fraction(number: Decimal, below: str, *, is_mixed: bool) -> str:
+    """`below` is what the format has after its slash: placeholders, or a fixed denominator."""
     if below[0] in _PLACES:
         nearest = Fraction(number).limit_denominator(10 ** len(below) - 1)
         numerator, denominator = nearest.numerator, nearest.denominator
@@ -203,7 +214,8 @@ def _shown_time(days: float, tokens: list[str], epoch: datetime, code: str) -> s
         raise UnknownFormatError(code)
     moment = epoch + timedelta(seconds=seconds)
     parts = {at: token.lower() for at, token in enumerate(tokens) if _TIME_PART.fullmatch(token)}
-    has_half_days = any("/" in part for part in parts.values())
+    has_am_pm = any("/" in part for part in parts.values())
+    # Padded, so that every part has a neighbour on both sides.
     letters = ["", *(part.lstrip("[")[0] for part in parts.values()), ""]
     shown = list(map(_literal, tokens))
     for order, (at, part) in enumerate(parts.items(), 1):
@@ -211,8 +223,9 @@ def _shown_time(days: float, tokens: list[str], epoch: datetime, code: str) -> s
         if part in ("m", "mm") and (letters[order - 1] == "h" or letters[order + 1] == "s"):
             shown[at] = f"{moment.minute:0{len(part)}}"
         elif part[0] == "[":
-            shown[at] = str(seconds // {"h": 3600, "m": 60, "s": 1}[part[1]])
-        elif part[0] == "h" and has_half_days:
+            # [h] is the time elapsed, which may pass 24 hours.
+            shown[at] = str(seconds // _SECONDS_IN[part[1]])
+        elif part[0] == "h" and has_am_pm:
             shown[at] = f"{moment.hour % 12 or 12:0{len(part)}}"
         else:
             shown[at] = _time_part(moment, part)

@@ -95,6 +95,7 @@ class Row:
             raise self.error(f"'{name}' should be text")
         if isinstance(value, float) and value.is_integer():
             value = int(value)
+        # JSON can hold half of a surrogate pair, which could not be stored.
         text = str(value).encode("utf-8", "replace").decode()
         return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
@@ -131,7 +132,8 @@ def positions_of(header: Sequence[str], columns: Columns) -> dict[str, list[int]
     for name, spellings in columns.items():
         is_chosen = bool(spellings) and spellings[0].startswith("=")
         known = stems if name in LIST_FIELDS else names
-        for spelling in map(_header_name, spellings if is_chosen else (name, *spellings)):
+        allowed = spellings if is_chosen else (name, *spellings)
+        for spelling in map(_header_name, allowed):
             if spelling in known:
                 positions[name] = [at for at, found in enumerate(known) if found == spelling]
                 break
@@ -150,7 +152,10 @@ def find_header(
 
 def no_header(path: object, columns: Columns, required: Collection[str]) -> HeaderError:
     """Return the error for a table in which `find_header` found none."""
-    wanted = [f"'{name}' (or {', '.join(columns[name]).lstrip('=') or name})" for name in required]
+    wanted = []
+    for name in required:
+        spellings = ", ".join(columns[name]).lstrip("=")
+        wanted.append(f"'{name}' (or {spellings or name})")
     return HeaderError(f"{path}: found no header row with the columns {' and '.join(wanted)}.")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .cells import Cell, Sheet
 from .rows import (
@@ -21,8 +22,12 @@ from .rows import (
 )
 from .workbooks import read_sheets
 
-# A row's number, counted from 1, and its cells.
-_Line = tuple[int, list[Cell]]
+
+class _Line(NamedTuple):
+    """A row's number, counted from 1, and its cells."""
+
+    number: int
+    cells: list[Cell]
 
 
 def workbook_rows(
@@ -33,7 +38,8 @@ def workbook_rows(
     for sheet in read_sheets(path):
         if not any(map(_has_content, sheet.rows)):
             continue
-        at = find_header(list(map(_texts, sheet.rows[:HEADER_WITHIN_ROWS])), columns, required)
+        top = [_texts(cells) for cells in sheet.rows[:HEADER_WITHIN_ROWS]]
+        at = find_header(top, columns, required)
         if sheet.is_hidden:
             remarks.notes.append(f"{path}: the sheet {sheet.name} is hidden, and is skipped.")
         elif at is None:
@@ -78,14 +84,16 @@ class _Table:
         """Yield a record for each row, or for all the rows of a merged question."""
         keys = [self._positions[name][0] for name in required]
         group: list[_Line] = []
-        for number, cells in self._lines(keys):
-            if group and keys and cells[keys[0]] is group[0][1][keys[0]]:
-                self._skip(number, f"is joined to row {group[0][0]}, with which it is merged")
-                group.append((number, cells))
+        for line in self._lines(keys):
+            # A merged cell is one object in every row that it spans.
+            if group and keys and line.cells[keys[0]] is group[0].cells[keys[0]]:
+                reason = f"is joined to row {group[0].number}, with which it is merged"
+                self._skip(line.number, reason)
+                group.append(line)
                 continue
             if group:
                 yield self._record(group, required)
-            group = [(number, cells)]
+            group = [line]
         if group:
             yield self._record(group, required)
 
@@ -103,25 +111,26 @@ class _Table:
             elif len(keys) > 1 and cells[keys[0]] is cells[keys[1]]:
                 self._skip(at + 1, f"is a heading across the columns: {cells[keys[0]].text}")
             else:
-                yield at + 1, cells
+                yield _Line(at + 1, cells)
 
     def _skip(self, number: int, reason: str) -> None:
         self._remarks.skipped.append(f"{self._place}, row {number}: {reason}.")
 
     def _record(self, group: Sequence[_Line], required: Collection[str]) -> Row:
-        place = f"{self._place}, row {group[0][0]}"
+        place = f"{self._place}, row {group[0].number}"
         values: dict[str, str | list[str]] = {}
         links = {}
         fault = ""
         for name, found in self._positions.items():
             cells: list[Cell] = []
-            for _, line in group:
-                cells += [line[at] for at in found if line[at] not in cells]
+            for line in group:
+                cells += [line.cells[at] for at in found if line.cells[at] not in cells]
             texts = list(dict.fromkeys(cell.text for cell in cells if cell.text.strip()))
             if name in LIST_FIELDS:
-                values[name] = []
+                items = []
                 for text in texts:
-                    values[name] = [*values[name], *split_items(text, name)]
+                    items += split_items(text, name)
+                values[name] = items
             else:
                 # The rows of a merged question may each have an id or a date of their own.
                 values[name] = "\n".join(texts if name in required else texts[:1])
@@ -130,7 +139,7 @@ class _Table:
                     links[name] = cell.link
                 if cell.fault:
                     fault = f"'{name}' {cell.fault}"
-        for _, line in group:
-            notes = dict.fromkeys(cell.note for cell in line if cell.note)
+        for line in group:
+            notes = dict.fromkeys(cell.note for cell in line.cells if cell.note)
             self._remarks.notes += [f"{place}: {note}." for note in notes]
         return Row(place, values, fault, self._others, links)

@@ -99,7 +99,8 @@ def _values(cells: Sequence[Any], positions: Mapping[str, list[int]]) -> dict[st
 def _json_items(content: object) -> list[object]:
     """Return the records of a list, or of the lists in an object, or the object itself."""
     items: list[object] = []
-    for value in content.values() if isinstance(content, dict) else [content]:
+    values = content.values() if isinstance(content, dict) else [content]
+    for value in values:
         if isinstance(value, list) and value and isinstance(value[0], dict):
             items += value
     return items or [content]
@@ -126,10 +127,15 @@ def _json_records(path: Path, encoding: str) -> Iterator[tuple[str, object]]:
 
 
 def _json_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
-    positions = lru_cache(64)(lambda keys: positions_of(keys, columns))
+    # A record's keys are its header, and most records have the same.
+    @lru_cache(64)
+    def positions(keys: tuple[str, ...]) -> dict[str, list[int]]:
+        return positions_of(keys, columns)
+
     for place, record in _json_records(path, encoding):
         if isinstance(record, dict):
-            yield Row(f"{path}, {place}", _values(list(record.values()), positions(tuple(record))))
+            values = _values(list(record.values()), positions(tuple(record)))
+            yield Row(f"{path}, {place}", values)
         else:
             yield Row(f"{path}, {place}", {}, "not a JSON object")
 
@@ -170,18 +176,20 @@ def _records(
         if len(found) > 1 and field not in LIST_FIELDS:
             raise repeated_header(str(path), header[found[0]])
     others = other_columns(header, positions)
-    # Nobody types a tab or a bar within a sentence.
     next_columns = {field: [found[-1] + 1] for field, found in positions.items()}
+    # Nobody types a tab or a bar within a sentence.
     if delimiter in "\t|":
         next_columns = {}
-    for number, cells in enumerate(grid, header_at + 2):
+    header_number = header_at + 1
+    for number, cells in enumerate(grid, header_number + 1):
         if cells == header or not any(map(str.strip, cells)):
             continue
+        has_extra_cells = any(map(str.strip, cells[len(header) :]))
         yield Row(
             f"{path}, row {number}",
             _values(list(map(_unguard, cells)), positions),
-            _TOO_MANY_CELLS if any(map(str.strip, cells[len(header) :])) else "",
-            others,
+            fault=_TOO_MANY_CELLS if has_extra_cells else "",
+            other_columns=others,
             after_comma=_values(cells, next_columns),
             is_ragged=len(cells) != len(header),
         )

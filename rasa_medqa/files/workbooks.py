@@ -123,7 +123,8 @@ def _xlsx_value(source: Any, epoch: datetime) -> Cell:
     from openpyxl.utils.datetime import to_excel
     from openpyxl.utils.escape import unescape
 
-    value, font = source.value, source.font
+    value = source.value
+    font = source.font
     # openpyxl calls a format General if it does not know its number.
     number = source._style.numFmtId if source.has_style else 0
     code = LOCAL_FORMATS.get(number, source.number_format)
@@ -164,7 +165,8 @@ def _xls_sheets(path: Path) -> list[Sheet]:
 def _xls_cell(source: Any, row: int, column: int) -> Cell:
     import xlrd
 
-    book, stored = source.book, source.cell(row, column)
+    book = source.book
+    stored = source.cell(row, column)
     style = book.xf_list[stored.xf_index]
     code = LOCAL_FORMATS.get(style.format_key) or book.format_map[style.format_key].format_str or ""
     if stored.ctype == xlrd.XL_CELL_ERROR:
@@ -181,7 +183,8 @@ def _xls_cell(source: Any, row: int, column: int) -> Cell:
     ends = [start for start, _ in starts[1:]] + [len(stored.value)]
     runs = []
     for (start, font_number), end in zip(starts, ends, strict=True):
-        font, text = book.font_list[font_number], stored.value[start:end]
+        font = book.font_list[font_number]
+        text = stored.value[start:end]
         runs.append(Run(text, bool(font.struck_out), _XLS_POSITIONS.get(font.escapement)))
     cell = text_cell(runs)
     link = source.hyperlink_map.get((row, column))

@@ -28,10 +28,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except UnicodeError:
         raise MedqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        raise MedqaError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem or error}."
-        ) from None
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or error
+        raise MedqaError(f"{place}: {problem}.") from None
     if not isinstance(content or {}, dict):
         raise MedqaError(f"{path} should hold names with values.")
     return dict(content or {})

@@ -24,6 +24,7 @@ class _Representer(RoundTripRepresenter):
 
 
 def _block(items: Items, column: int) -> str:
+    """Write items in block style, indented to a column."""
     yaml = YAML()
     yaml.Representer = _Representer
     yaml.width = _NEVER_FOLD  # type: ignore[assignment]
@@ -34,6 +35,7 @@ def _block(items: Items, column: int) -> str:
 
 
 def _flow(items: Items) -> str:
+    """Write items in flow style, without the brackets around them."""
     return json.dumps(items, ensure_ascii=False)[1:-1]
 
 
@@ -98,16 +100,18 @@ class YamlText:
         """Append to the list or the mapping under `key`, which may be absent or null."""
         if not items:
             return
-        root, found = self._root(), self._find(key)
+        found = self._find(key)
         if not found:
             self.put(key, items)
-        elif isinstance(found[1], ScalarNode):
-            self._fill(*found, items, is_flow=bool(root.flow_style))
-        elif found[1].flow_style:
-            self._extend_flow(found[1], items)
+            return
+        key_node, value = found
+        if isinstance(value, ScalarNode):
+            self._fill(key_node, value, items, is_flow=bool(self._root().flow_style))
+        elif value.flow_style:
+            self._extend_flow(value, items)
         else:
-            place = self._next_line(_end(found[1]))
-            self._replace(place, place, _block(items, self._column(found[1])))
+            place = self._next_line(_end(value))
+            self._replace(place, place, _block(items, self._column(value)))
 
     def _column(self, block: Any) -> int:
         first = block.value[0][0] if isinstance(block, MappingNode) else block.value[0]
@@ -115,6 +119,7 @@ class YamlText:
         return len(line) - len(line.lstrip(" "))
 
     def _fill(self, key: Any, null: Any, items: Items, *, is_flow: bool) -> None:
+        """Put items in the place of a key's null."""
         start, end = null.start_mark.index, null.end_mark.index
         if is_flow:
             self._replace(start, end, json.dumps(items, ensure_ascii=False))
@@ -129,18 +134,20 @@ class YamlText:
         found = self._find(key)
         if not items or not found or not self.content[key]:
             self.extend(key, items)
-        elif found[1].flow_style:
-            place = found[1].start_mark.index + 1
+            return
+        key_node, value = found
+        if value.flow_style:
+            place = value.start_mark.index + 1
             self._replace(place, place, _flow(items) + ", ")
         else:
-            place = self._next_line(found[0].end_mark.index)
-            self._replace(place, place, _block(items, self._column(found[1])))
+            place = self._next_line(key_node.end_mark.index)
+            self._replace(place, place, _block(items, self._column(value)))
 
     def comment_out(self, key: str, position: int) -> None:
         """Turn an item of the list under `key` into a comment. One in brackets is removed."""
         found = self._find(key)
         assert found
-        items = found[1]
+        _, items = found
         if items.flow_style:
             kept = self.content[key]
             del kept[position]

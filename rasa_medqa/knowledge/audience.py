@@ -30,18 +30,14 @@ class Audience:
 ANYONE = Audience()
 ADULT = Audience(ADULT_DAYS)
 _NAMED = {
-    name: audience
-    for names, audience in (
-        ("newborn 新生儿", Audience(0, NEWBORN_DAYS)),
-        ("infant 婴儿", Audience(0, DAYS_A_YEAR)),
-        ("child children 儿童 孩子", Audience(0, ADULT_DAYS)),
-        ("adult adults 成人 成年人", ADULT),
-        ("elderly 老人 老年人", Audience(_ELDERLY_DAYS)),
-        ("pregnant 孕妇 孕期", Audience(pregnant=True)),
-        ("nursing 哺乳期 产妇", Audience(nursing=True)),
-        ("anyone 所有人 不限", ANYONE),
-    )
-    for name in names.split()
+    **dict.fromkeys(("newborn", "新生儿"), Audience(0, NEWBORN_DAYS)),
+    **dict.fromkeys(("infant", "婴儿"), Audience(0, DAYS_A_YEAR)),
+    **dict.fromkeys(("child", "children", "儿童", "孩子"), Audience(0, ADULT_DAYS)),
+    **dict.fromkeys(("adult", "adults", "成人", "成年人"), ADULT),
+    **dict.fromkeys(("elderly", "老人", "老年人"), Audience(_ELDERLY_DAYS)),
+    **dict.fromkeys(("pregnant", "孕妇", "孕期"), Audience(pregnant=True)),
+    **dict.fromkeys(("nursing", "哺乳期", "产妇"), Audience(nursing=True)),
+    **dict.fromkeys(("anyone", "所有人", "不限"), ANYONE),
 }
 
 

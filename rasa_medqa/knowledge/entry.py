@@ -16,8 +16,8 @@ LONGEST_ID = 200
 MOST_ALTERNATIVES = 200
 # The `read_by` of an entry whose text was recognised in a picture.
 OCR = "ocr"
-# The first so many fields are those of format 1.
-_FIRST_FIELDS = 9
+# Format 1 had the first nine fields. A later one enters the digest only when it is set.
+_FORMAT_1_FIELDS = 9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +66,6 @@ class Entry:
     def digest(self) -> str:
         """A fingerprint of the content. Stores keep it, so it must stay as it is."""
         fields = list(vars(self).items())
-        values = [value for _, value in fields[:_FIRST_FIELDS]]
-        values += [[name, value] for name, value in fields[_FIRST_FIELDS:] if value]
+        values = [value for _, value in fields[:_FORMAT_1_FIELDS]]
+        values += [[name, value] for name, value in fields[_FORMAT_1_FIELDS:] if value]
         return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:24]

@@ -61,7 +61,10 @@ class Record:
     @property
     def last_text(self) -> Entry | None:
         """The latest entry with its signature, or else the one that was removed."""
-        return next((version.signed for version in reversed(self.history) if version.entry), None)
+        for version in reversed(self.history):
+            if version.entry:
+                return version.signed
+        return None
 
     @property
     def served_revision(self) -> int:
@@ -120,8 +123,11 @@ class Record:
     def changed_to(self, entry: Entry | None, origin: str, author: Author) -> Record:
         """Return it with a further version. Going back to what is served needs no new review."""
         is_held = bool(entry and (entry.awaits_review or author.must_wait))
-        served = self.history[self.served_revision - 1] if self.served_revision else None
-        served = served or self._before_withdrawal_by(origin)
+        served: Version | None
+        if number := self.served_revision:
+            served = self.history[number - 1]
+        else:
+            served = self._before_withdrawal_by(origin)
         approval = served.approval if served and served.entry == entry else None
         version = Version(entry, author.time, author.name, origin, author.batch, is_held, approval)
         return Record(self.id, self.entry, self.offers, (*self.history, version))

@@ -44,7 +44,8 @@ class Workspace:
 
     def record(self, entry_id: str) -> Record:
         """Return an id's record, which is empty if the id is unknown."""
-        return next(iter(self.store.lookup([entry_id])), Record(entry_id))
+        found = self.store.lookup([entry_id])
+        return found[0] if found else Record(entry_id)
 
     def get(self, entry_id: str) -> Entry | None:
         """Return an entry's latest version, unless it was removed."""
@@ -133,7 +134,8 @@ class Workspace:
 
     def approve(self, seen: Seen, signature: str) -> Outcome:
         """Approve the latest versions. A version keeps its one review, so a second makes a new."""
-        review, author = self._review(signature), self._now()
+        review = self._review(signature)
+        author = self._now()
 
         def approved(record: Record) -> Record | None:
             if not record.latest:
@@ -216,7 +218,8 @@ class Workspace:
                 offers[imported.origin] = entry.digest
             return replace(restored, offers=offers)
 
-        return self._change(self.store.select(Selection(tuple(State), batch=batch)), undone)
+        ids = self.store.select(Selection(states=tuple(State), batch=batch))
+        return self._change(ids, undone)
 
 
 def every_text(store: Store) -> Iterator[Entry]:
@@ -229,6 +232,7 @@ def follow_review_setting(store: Store) -> int:
     """Withhold or release what a switch of `require_review` affects. Return how many entries."""
     exposure = Exposure.EXPOSED if store.requires_review else Exposure.WITHHELD
     ids = store.select(Selection(exposure=exposure))
+    # A store decides anew which version is served whenever it writes a record.
     return store.update(ids, lambda record: record) if ids else 0
 
 

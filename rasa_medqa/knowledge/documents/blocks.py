@@ -70,13 +70,14 @@ class Document:
 
 def language_of(text: str) -> Language:
     """Return the language of a document, which need not be the bot's."""
-    chinese = sum(map(CHINESE.is_written_in, text))
-    english = len(re.findall("[A-Za-z]{2,}", text))
-    return CHINESE if 2 * chinese >= english else ENGLISH
+    chinese_characters = sum(map(CHINESE.is_written_in, text))
+    english_words = len(re.findall("[A-Za-z]{2,}", text))
+    # A Chinese text may name many drugs and units in English.
+    return CHINESE if 2 * chinese_characters >= english_words else ENGLISH
 
 
 def series_of(folded: str, rules: Documents) -> tuple[str, int]:
-    """Return the series of the number that opens a line, and where that number ends."""
+    """Return the style of the number that opens a line (一、 or 1. or (a)), and where it ends."""
     for name, mark in (*rules.heading_marks.items(), *rules.item_marks.items()):
         if found := mark.match(folded):
             return name, found.end()
@@ -126,7 +127,8 @@ def table_blocks(rows: Sequence[Sequence[Sequence[Block]]]) -> list[Block]:
         or any(block.level or block.kind == "table" for block in cell)
         for cell in cells.values()
     )
-    if is_frame or max(map(len, rows)) == 1:
+    has_one_column = max(map(len, rows)) == 1
+    if is_frame or has_one_column:
         return [block for cell in cells.values() for block in cell]
     if len(rows) == 1:
         return [paragraph(" ".join(texts[0]))]

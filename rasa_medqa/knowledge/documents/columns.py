@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from .pages import Box, Piece, rows_of
 
-# A column of prose has this many lines of this many characters, which hold this share of its
-# text. The columns of a table have not, and must be read across.
+# Prose has long lines. The columns of a table have not, and must be read across.
 _FEWEST_FULL_LINES = 3
+# The width of a long line, in characters.
 _NARROWEST_COLUMN = 9
+# The share of a column's text that its long lines must hold.
 _PROSE_SHARE = 0.4
 # How far, in characters, a line may reach into the gap between two columns.
 _OVERHANG = 0.4
@@ -22,6 +23,7 @@ def columns_of(pieces: Sequence[Piece]) -> list[list[Piece]]:
         for piece in pieces
         if piece.box.width >= _NARROWEST_COLUMN * piece.size
     }
+    # The gap that the fewest lines cross is the likeliest gutter.
     for gutter in sorted(starts, key=lambda at: (len(_crossing(pieces, at)), at)):
         parts = _parted_at(pieces, gutter)
         if len(parts) > 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rasa_medqa.text import markdown
 from rasa_medqa.text.language import Documents
@@ -32,8 +33,10 @@ def parts_of(blocks: Sequence[Block], rules: Documents) -> list[list[Block]]:
     for unit in units:
         is_item = bool(_series(unit[0], rules))
         is_warning = not is_item and rules.warning.search(unit[0].folded)
-        is_past_hope = filled > rules.longest_section
-        if filled and filled + _length(unit) / 2 > target and (is_past_hope or not is_warning):
+        is_full = filled > 0 and filled + _length(unit) / 2 > target
+        # A warning stays with the text above it, unless that is too long already.
+        may_cut = not is_warning or filled > rules.longest_section
+        if is_full and may_cut:
             # "Do not take it if:" is said again above the rest of its list.
             parts.append(list(lead_in) if is_item else [])
             filled = 0
@@ -48,18 +51,29 @@ def _series(block: Block, rules: Documents) -> str:
     return "bullet" if BULLET.match(block.plain) else series_of(block.folded, rules)[0]
 
 
+def _continues(unit: _Unit, block: Block, outer_series: str, rules: Documents) -> bool:
+    """Tell whether a block must stay with the unit above it."""
+    if block.kind != "text":
+        return True
+    last = unit[-1]
+    if last.folded.endswith(":") or last.level:
+        return True
+    series = _series(block, rules)
+    is_list_item = any(_series(member, rules) for member in unit)
+    if series == outer_series or not is_list_item:
+        return False
+    # An item takes all its sub-items, and other text while it has room.
+    return bool(series) or _length(unit) < rules.longest_section
+
+
 def _units(blocks: Sequence[Block], rules: Documents) -> list[_Unit]:
+    """Group blocks so that a cut may fall between any two groups."""
     units: list[_Unit] = []
     outer_series = ""
     for block in blocks:
         series = _series(block, rules)
         outer_series = outer_series or series
-        last = units[-1][-1] if units else None
-        is_introduced = last and (last.folded.endswith(":") or last.level)
-        is_in_item = (
-            units and series != outer_series and any(_series(b, rules) for b in units[-1])
-        ) and (series or _length(units[-1]) < rules.longest_section)
-        if last and (is_introduced or is_in_item or block.kind != "text"):
+        if units and _continues(units[-1], block, outer_series, rules):
             units[-1].append(block)
         elif series or block.kind != "text" or len(block.text) <= rules.longest_section:
             units.append([block])
@@ -75,7 +89,7 @@ def _sentences(block: Block, rules: Documents) -> list[Block]:
         for found in rules.sentence_end.finditer(block.folded)
         if not any(start < found.end() < end for start, end in links)
     ]
-    edges = zip([0, *ends], [*ends, len(block.plain)], strict=True)
+    edges = pairwise([0, *ends, len(block.plain)])
     return [replace(block, text=block.plain[start:end]) for start, end in edges if start < end]
 
 

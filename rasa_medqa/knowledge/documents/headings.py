@@ -30,6 +30,9 @@ _ENDS_SENTENCE = re.compile(r"[。;!]|[.,]$")
 _QUOTES = ("「", "“", '"')
 # Print that is this much larger than the body's stands out.
 _LARGER = 1.12
+# How many times the usual limit a heading may be long, if it is a question or has a style.
+_QUESTION_ALLOWANCE = 2
+_STYLED_ALLOWANCE = 4
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def is_question(text: str) -> bool:
 
 
 class HeadingFinder:
-    """Knows a document's language and the size of its body."""
+    """Tells headings from text by their words, numbers and print. `size` is the body's."""
 
     def __init__(self, rules: Documents, size: float) -> None:
         self._rules = rules
@@ -67,7 +70,8 @@ class HeadingFinder:
         """Return a heading without its bullet, number, brackets and colon."""
         if bullet := BULLET.match(text):
             text = text[bullet.end() :]
-        text = text[series_of(normalise(text), self._rules)[1] :]
+        _, number_end = series_of(normalise(text), self._rules)
+        text = text[number_end:]
         if mark := self._rules.question_mark.match(normalise(text)):
             text = text[mark.end() :]
         if brackets := _BRACKETS.fullmatch(text):
@@ -77,8 +81,10 @@ class HeadingFinder:
     def opening(self, block: Block) -> str:
         """Return the first clause of a paragraph, to stand for it in a question."""
         text = self.cleaned(block.plain)
-        end = _CLAUSE_END.search(normalise(text), 2)
-        return text[: end.start() if end else None][: self._rules.longest_heading].strip()
+        # One character is too short for a clause.
+        if end := _CLAUSE_END.search(normalise(text), pos=2):
+            text = text[: end.start()]
+        return text[: self._rules.longest_heading].strip()
 
     def is_standard(self, heading: str) -> bool:
         """Tell whether a heading is known by its words."""
@@ -87,7 +93,9 @@ class HeadingFinder:
     def is_short(self, block: Block) -> bool:
         """Tell whether a block is short enough for a heading, and no sentence."""
         text = self.cleaned(block.plain)
-        longest = self._rules.longest_heading * (2 if is_question(text) else 1)
+        longest = self._rules.longest_heading
+        if is_question(text):
+            longest *= _QUESTION_ALLOWANCE
         folded = normalise(text)
         has_text_after_label = re.search(r":[^:]*[、,\d]", folded) and not is_question(text)
         return (
@@ -100,21 +108,39 @@ class HeadingFinder:
 
     def stands_out(self, block: Block) -> bool:
         """Tell whether a block is bold or large."""
-        return block.is_bold or block.size > _LARGER * self._size > 0
+        is_large = self._size > 0 and block.size > _LARGER * self._size
+        return block.is_bold or is_large
 
     def top_level(self, blocks: Sequence[Block], *, needs_parting: bool) -> list[Heading]:
         """Return the outermost headings of a section.
 
         Bold lines, labels and the items of a list count only in a section that `needs_parting`.
         """
-        styled = self._styled(blocks)
+        if styled := self._styled(blocks):
+            return styled
+        sure, doubtful = self._candidate_series(blocks, needs_parting=needs_parting)
+        contenders = [headings for headings in sure if len(headings) > 1]
+        first = min((headings[0].at for headings in contenders), default=len(blocks))
+        # A list is the outer level only if the surer headings lie within its items.
+        contenders += [
+            headings for headings in doubtful if len(headings) > 1 and headings[0].at < first
+        ]
+        if not contenders:
+            contenders = [headings for headings in sure if headings]
+        if contenders:
+            return min(contenders, key=lambda headings: headings[0].at)
+        return self._labelled(blocks) if needs_parting else []
+
+    def _candidate_series(
+        self, blocks: Sequence[Block], *, needs_parting: bool
+    ) -> tuple[list[list[Heading]], list[list[Heading]]]:
+        """Return the series that are surely headings, and those that may be only a list."""
         sure = [self._bracketed(blocks), self._asked(blocks)]
         doubtful = []
-        numbered = self._numbered(blocks)
-        for series, members in numbered.items():
+        for series, members in self._numbered(blocks).items():
             found = self._as_headings(blocks, members, series)
-            asks = [heading for heading in found if is_question(heading.text)]
-            if series in self._rules.heading_marks or 2 * len(asks) > len(found):
+            questions = [heading for heading in found if is_question(heading.text)]
+            if series in self._rules.heading_marks or len(questions) > len(found) / 2:
                 sure.append(found)
             elif needs_parting:
                 doubtful.append(found)
@@ -123,25 +149,15 @@ class HeadingFinder:
         prominent = self._prominent(blocks, needs_parting=needs_parting)
         if not any(self._interrupts(prominent, other, blocks) for other in sure + doubtful):
             sure.append(prominent)
-        if styled:
-            return styled
-        found_series = [headings for headings in sure if len(headings) > 1]
-        first = min((headings[0].at for headings in found_series), default=len(blocks))
-        # A list is the outer level only if the surer headings lie within its items.
-        found_series += [
-            headings for headings in doubtful if len(headings) > 1 and headings[0].at < first
-        ]
-        found_series = found_series or list(filter(None, sure))
-        if found_series:
-            return min(found_series, key=lambda headings: headings[0].at)
-        return self._labelled(blocks) if needs_parting else []
+        return sure, doubtful
 
     def _styled(self, blocks: Sequence[Block]) -> list[Heading]:
         """A heading that comes before any higher one is at the top level too."""
         headings: list[Heading] = []
+        # People also give whole paragraphs a heading's style.
+        longest = _STYLED_ALLOWANCE * self._rules.longest_heading
         for at, block in enumerate(blocks):
-            # People also give whole paragraphs a heading's style.
-            is_heading = block.level and len(block.plain) <= 4 * self._rules.longest_heading
+            is_heading = block.level and len(block.plain) <= longest
             if is_heading and (not headings or block.level <= blocks[headings[-1].at].level):
                 headings.append(Heading(at, self.cleaned(block.plain), STYLED))
         return headings
@@ -158,12 +174,12 @@ class HeadingFinder:
         """Find "Q:" lines, which may hold their answer too."""
         headings = []
         for at, block in enumerate(blocks):
-            start = series_of(block.folded, self._rules)[1]
+            _, start = series_of(block.folded, self._rules)
             if not (mark := self._rules.question_mark.match(block.folded, start)):
                 continue
             end = len(block.plain)
+            is_long = end > self._rules.longest_heading and block.folded.endswith(("。", "."))
             for pause in re.finditer(r"[?。 ]+", block.folded):
-                is_long = end > self._rules.longest_heading and block.folded.endswith(("。", "."))
                 is_answered = self._rules.answer_mark.match(block.folded, pause.end())
                 if pause.start() > mark.end() and (is_answered or (is_long and "?" in pause[0])):
                     end = pause.end()
@@ -173,6 +189,7 @@ class HeadingFinder:
         return headings
 
     def _numbered(self, blocks: Sequence[Block]) -> dict[str, list[int]]:
+        """Return the positions of the numbered blocks, by their style of number."""
         members = defaultdict(list)
         for at, block in enumerate(blocks):
             if series := series_of(block.folded, self._rules)[0]:
@@ -191,16 +208,19 @@ class HeadingFinder:
         }
         # The last item of any list has text below it.
         is_plain_list = titles == {members[-1]} and len(members) > 1
-        if 2 * len(titles) < len(members) or is_plain_list:
+        if len(titles) < len(members) / 2 or is_plain_list:
             return []
-        return [
-            Heading(at, self.cleaned(blocks[at].plain), series)
-            if at in titles
-            else Heading(
-                at, self._label(blocks[at]) or self.opening(blocks[at]), series, blocks[at]
-            )
-            for at in members
-        ]
+        headings = []
+        for at in members:
+            if at in titles:
+                headings.append(Heading(at, self.cleaned(blocks[at].plain), series))
+            else:
+                headings.append(self._paragraph_heading(blocks[at], at, series))
+        return headings
+
+    def _paragraph_heading(self, block: Block, at: int, series: str) -> Heading:
+        """Name a paragraph by its label or its first clause, and keep all of it as the text."""
+        return Heading(at, self._label(block) or self.opening(block), series, rest=block)
 
     def _label(self, block: Block) -> str:
         text = self.cleaned(block.plain)
@@ -214,10 +234,7 @@ class HeadingFinder:
         labelled = [at for at in members if self._label(blocks[at]) or self.is_short(blocks[at])]
         if series not in self._rules.heading_marks or len(labelled) < len(members):
             return []
-        return [
-            Heading(at, self._label(blocks[at]) or self.opening(blocks[at]), series, blocks[at])
-            for at in members
-        ]
+        return [self._paragraph_heading(blocks[at], at, series) for at in members]
 
     def _prominent(self, blocks: Sequence[Block], *, needs_parting: bool) -> list[Heading]:
         """Find lines without a number that ask something, are known headings, or stand out."""
@@ -237,7 +254,7 @@ class HeadingFinder:
                 found.append(Heading(at, text, PROMINENT))
         sizes = sorted((blocks[heading.at].size for heading in found), reverse=True)
         if len(sizes) > 1:
-            # The smaller ones are a level further down.
+            # Those clearly smaller than the second largest are a level further down.
             found = [heading for heading in found if _LARGER * blocks[heading.at].size >= sizes[1]]
         return found
 

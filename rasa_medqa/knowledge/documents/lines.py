@@ -16,8 +16,9 @@ _MUST_GO_ON = re.compile(r"[，、,（(「“~～]$")
 _CANNOT_START = re.compile(r"[，、。,；：）)」”？！%％]")
 _OPENS_BLOCK = re.compile(r"[【※①-⑳]|\[[^\x00-\x7f]{2,12}\]")
 _HAN = r"[\u3000-\u303f\u3400-\u9fff\uff00-\uffef]"
-# An editor that wraps lines does so at 60 columns or more, and near one width.
+# An editor that wraps lines does so at 60 columns or more, so a full line has about this many.
 _NARROWEST_WRAP = 50
+# A line with this share of the widest one's width is full.
 _FULL_LINE_SHARE = 0.85
 _FEWEST_WRAPPED_LINES = 2
 
@@ -92,7 +93,7 @@ def _with_tables(paragraphs: list[str], rules: Documents) -> list[Block]:
     groups: list[list[list[str]]] = []
     for line in paragraphs:
         cells = [line.replace("\t", " ")] if opens_block(line, rules) else line.split("\t")
-        if groups and 1 < len(cells) == len(groups[-1][0]):
+        if groups and len(cells) > 1 and len(cells) == len(groups[-1][0]):
             groups[-1].append(cells)
         else:
             groups.append([cells])

@@ -15,9 +15,11 @@ from .blocks import BULLET, Block, Document, series_of
 from .headings import ASKED, BRACKETED, STYLED, HeadingFinder, body_size, is_question
 from .lines import opens_block
 
-# A title stands among this many blocks at the top, and a slip to sign among these at the end.
+# A title stands among this many blocks at the top.
 _LETTERHEAD_BLOCKS = 8
+# A slip to sign starts among this many at the end.
 _RECEIPT_BLOCKS = 8
+# A control line gives a document's number, version or date.
 _LONGEST_CONTROL_LINE = 60
 # No document has more levels, and a question could not name them.
 _DEEPEST = 6
@@ -55,21 +57,27 @@ class Outline:
             if is_near_end and self._rules.receipt.fullmatch(block.folded):
                 self._leave_out(blocks[at:])
                 break
-            is_short = len(block.folded) <= _LONGEST_CONTROL_LINE and "。" not in block.folded
             is_at_edge = at < _LETTERHEAD_BLOCKS or is_near_end
-            labels = len(self._rules.control_label.findall(block.folded))
-            is_control = (is_short and self._rules.control_label.match(block.folded)) or (
-                block.kind == "table" and labels > 1
-            )
+            is_control = is_at_edge and self._is_control(block)
             is_repeat = kept and block.text == kept[-1].text and block.kind == "text"
-            if (is_control and is_at_edge) or self._rules.furniture.fullmatch(block.folded):
+            if is_control or self._rules.furniture.fullmatch(block.folded):
                 self._leave_out([block])
             elif not is_repeat:
                 kept.append(block)
         return kept
 
+    def _is_control(self, block: Block) -> bool:
+        """Tell whether a line or a table gives the document's number, version or dates."""
+        is_short = len(block.folded) <= _LONGEST_CONTROL_LINE and "。" not in block.folded
+        if is_short and self._rules.control_label.match(block.folded):
+            return True
+        return block.kind == "table" and len(self._rules.control_label.findall(block.folded)) > 1
+
     def _titled(self, blocks: list[Block], stated: str) -> tuple[str, list[Block]]:
-        """Return the title, and the blocks without it and the letterhead."""
+        """Return the title, and the blocks without it and the letterhead.
+
+        `stated` is the title that the file gives apart from its text, if any.
+        """
         head = list(takewhile(self._may_be_letterhead, blocks[:_LETTERHEAD_BLOCKS]))
         names = [block for block in head if self._rules.organisation.fullmatch(block.folded)]
         lines = [block for block in head if block.kind == "text" and block not in names]
@@ -122,7 +130,9 @@ class Outline:
         """Return a title without words such as 说明书."""
         title = self.finder.cleaned(title).strip("《》")
         padding = self._rules.title_padding.search(normalise(title))
-        return (title[: padding.start()] + title[padding.end() :]).strip() if padding else title
+        if not padding:
+            return title
+        return (title[: padding.start()] + title[padding.end() :]).strip()
 
     def _parted(self, blocks: list[Block], above: tuple[str, ...]) -> Iterator[Section]:
         """Yield a section's own text, and then its subsections."""
@@ -152,20 +162,21 @@ class Outline:
             if self._rules.unwanted_heading.fullmatch(normalise(heading.text)):
                 self._leave_out(blocks[heading.at : end])
                 continue
-            sections = list(self._parted(below, (*above, heading.text)))
-            first = [heading.rest] if heading.rest else []
-            if not below and not first:
-                self._keep_bare(blocks[heading.at], sections[0])
-            first = (lead_in if first or sections[0].blocks else []) + first
-            yield replace(sections[0], blocks=first + sections[0].blocks)
-            yield from sections[1:]
+            first, *subsections = self._parted(below, (*above, heading.text))
+            body = first.blocks
+            if heading.rest:
+                body = [heading.rest, *body]
+            elif not below:
+                body = self._bare_heading_text(blocks[heading.at])
+            yield replace(first, blocks=lead_in + body if body else [])
+            yield from subsections
 
-    def _keep_bare(self, heading: Block, section: Section) -> None:
+    def _bare_heading_text(self, heading: Block) -> list[Block]:
         """A bold line with nothing below it says something itself, such as 孕妇禁用."""
         if heading.level or is_question(heading.plain):
             self._leave_out([heading])
-        else:
-            section.blocks.append(heading)
+            return []
+        return [heading]
 
     def _with_cautions(self, sections: Sequence[Section]) -> list[Section]:
         """Drop the sections without text, and keep each "Note" with the text that it is about."""
@@ -176,9 +187,8 @@ class Outline:
             heading = section.headings[-1] if section.headings else ""
             is_caution = self._rules.caution_heading.fullmatch(normalise(heading))
             is_bare = [block.plain for block in section.blocks] == [heading]
-            is_related = (
-                kept and kept[-1].headings[: len(section.headings) - 1] == section.headings[:-1]
-            )
+            parents = section.headings[:-1]
+            is_related = kept and kept[-1].headings[: len(section.headings) - 1] == parents
             if is_related and is_caution and not is_bare:
                 kept[-1].blocks.extend([Block(heading, level=1), *section.blocks])
             elif is_related and is_bare:
@@ -193,7 +203,7 @@ def written(blocks: Sequence[Block], rules: Documents) -> str:
     lines: list[str] = []
     for block in blocks:
         text = block.text
-        if mark := rules.answer_mark.match(block.folded) if not lines else None:
+        if not lines and (mark := rules.answer_mark.match(block.folded)):
             text = block.plain[mark.end() :]
         elif block.level and "*" not in block.plain:
             text = f"**{block.plain}**"

@@ -24,11 +24,16 @@ _EDGE_SHARE = 0.07
 # Where a document's number and dates stand, as a share of the first page from its top.
 _LETTERHEAD_SHARE = 0.2
 _PAGE_NUMBER = re.compile(r"[-–— ]*\d+(?: ?/ ?\d+)?[-–— ]*")
-# These are in characters. A line is full if it ends this near the margin, and is this long.
+# Distances are in characters. A line is full if it ends this near the margin.
 _MARGIN_SLACK = 2.5
+# A shorter line is never full, however narrow its column.
 _SHORTEST_FULL_LINE = 7
+# A caption lies this far below its picture, or less.
 _CAPTION_DISTANCE = 3
+# A narrower gap does not part two cells.
 _NARROWEST_GAP = 0.8
+# Lines further apart than this are not one paragraph.
+_WIDEST_LINE_GAP = 2
 # Text that flows around a picture keeps this far from it, or less.
 _PICTURE_CLEARANCE = 3
 # Two lines whose sizes differ by this share are not one paragraph.
@@ -74,7 +79,8 @@ def _drop_running_lines(pages: Sequence[Page]) -> None:
     def key(piece: Piece) -> tuple[str, int]:
         # Only a page's number may differ: two doses that differ are two lines.
         text = re.sub(r"(?i)(?:第|page) ?\d+|\d+ ?/ ?\d+$| \d+$", "", piece.text)
-        return text, round(piece.box.middle / _MARGIN_SHARE / pages[0].height)
+        band = round(piece.box.middle / _MARGIN_SHARE / pages[0].height)
+        return text, band
 
     counts: Counter[tuple[str, int]] = Counter()
     for page in pages:
@@ -82,7 +88,8 @@ def _drop_running_lines(pages: Sequence[Page]) -> None:
     for page in pages:
         in_tables = [Box.around(cell for row in table for cell in row) for table in page.tables]
         for piece in _in_margins(page):
-            is_alone = sum(piece.box.is_beside(other.box) for other in page.pieces) == 1
+            in_its_line = [other for other in page.pieces if piece.box.is_beside(other.box)]
+            is_alone = len(in_its_line) == 1
             is_outermost = not _EDGE_SHARE < piece.box.middle / page.height < 1 - _EDGE_SHARE
             is_number = _PAGE_NUMBER.fullmatch(piece.text) and (is_alone or is_outermost)
             is_title = page is pages[0] and piece.box.middle < page.height / 2
@@ -129,7 +136,10 @@ def _fold_tables(page: Page, rules: Documents) -> None:
         blocks = {cell: _paragraphs(inside, rules) for cell, inside in lines.items()}
         rows: list[list[list[Block]]] = []
         for row in table:
-            rows += _unstacked([lines[cell] for cell in row]) or [[blocks[cell] for cell in row]]
+            if stacked := _unstacked([lines[cell] for cell in row]):
+                rows += stacked
+            else:
+                rows.append([blocks[cell] for cell in row])
         taken = set().union(*contents.values())
         size = min(piece.size for piece in taken)
         page.pieces = [piece for piece in page.pieces if piece not in taken]
@@ -157,11 +167,11 @@ def _cells(row: Sequence[Piece], rules: Documents) -> list[str]:
             texts[-1] += f" {piece.text}"
         else:
             texts.append(piece.text)
-    is_mark = BULLET.fullmatch(texts[0]) or series_of(normalise(texts[0]), rules)[1] == len(
-        texts[0]
-    )
+    _, number_end = series_of(normalise(texts[0]), rules)
+    is_mark = BULLET.fullmatch(texts[0]) or number_end == len(texts[0])
     if texts[0] and is_mark:
         texts[:2] = [" ".join(texts[:2])]
+    # A Chinese word that is spread out, such as 禁  忌, is no row of cells.
     if all(len(text) == 1 and not text.isascii() for text in texts):
         return ["".join(texts)]
     return texts
@@ -244,7 +254,8 @@ def _goes_on(last: _Line, line: _Line, rules: Documents) -> bool:
     # A word of Latin letters moves to the next line whole.
     first_word = re.match(r"[!-~]*", after.text)
     needed = _MARGIN_SLACK + len(first_word[0] if first_word else "") / 2
-    is_below = before.page != after.page or line.box.top - last.box.bottom < 2 * before.size
+    gap = line.box.top - last.box.bottom
+    is_below = before.page != after.page or gap < _WIDEST_LINE_GAP * before.size
     # A line that breaks off within a sentence, where the next one ends too, has reached a margin.
     is_flush = abs(last.box.right - line.box.right) < before.size
     is_mid_sentence = "，" in before.text and (is_flush or after.text.endswith("。"))

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # Reads a picture's lines of print, each with its left, top, right and bottom in pixels.
 ReadPrint = Callable[["Image.Image"], list[tuple[str, tuple[float, float, float, float]]]]
+# Shorter text, such as a bullet or a number, joins a line of any size.
+_SHORTEST_OWN_LINE = 4
 
 
 @dataclass(frozen=True)
@@ -115,5 +117,5 @@ def _height_on_page(piece: Piece) -> float:
 def _is_level(first: Piece, second: Piece) -> bool:
     smaller, larger = sorted((first.size, second.size))
     # The small print beside a large title is a line of its own.
-    is_alike = larger < 2 * smaller or min(len(first.text), len(second.text)) < 4
+    is_alike = larger < 2 * smaller or min(len(first.text), len(second.text)) < _SHORTEST_OWN_LINE
     return is_alike and abs(first.box.middle - second.box.middle) < larger / 2

@@ -30,18 +30,22 @@ MOST_SCANNED_PAGES = 30
 SCAN_PIXELS = 2400
 # A page with fewer characters has only a stamp or a number as text, and the rest as a picture.
 _FEWEST_CHARACTERS = 60
+# A page is a scan if pictures cover more than this share of it, or as much of its text is hidden.
 _SCAN_SHARE = 0.5
 # A font without a table of its characters gives this share of nonsense, or more.
 _GARBLED_SHARE = 0.2
 # In points. A smaller picture is an icon.
 _SMALLEST_FIGURE = 45
 _FIGURE_PIXELS = 1800
+# A page with fewer drawn lines has no ruled table, and pdfplumber is slow.
 _FEWEST_RULES = 4
 # The boxes that OCR draws are this much taller than the print.
 _OCR_BOX_HEIGHT = 1.2
-# Sizes that differ by this share are one, and a shorter line's size cannot be told.
+# Sizes that differ by this share are one.
 _OCR_SIZE_NOISE = 0.18
+# The size of a line with fewer characters cannot be told.
 _FEWEST_MEASURED = 4
+# As a share of the usual size of print.
 _SPECK_SIZE = 0.6
 # PDFium may be used by one thread at a time.
 _ONE_READER = threading.Lock()
@@ -116,6 +120,7 @@ def _is_scan(shown: Any, characters: Sequence[Character]) -> bool:
     """Tell whether a page's words are a picture, outlines, or in a font that cannot be read."""
     if not characters:
         return next(shown.get_objects(), None) is not None
+    # The replacement character, and the private use area below that of the symbol fonts.
     garbled = [char.text == "\ufffd" or "\ue000" <= char.text < "\uf000" for char in characters]
     if _is_mostly(garbled, _GARBLED_SHARE):
         return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import math
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,16 +22,26 @@ from .blocks import SYMBOL_FONT
 from .lines import without_spacing
 from .pages import Box, Piece
 
-# These are shares of the font's size.
+# Distances are shares of the font's size. A wider gap ends a piece.
 _WIDE_GAP = 1.2
+# A wider gap between Latin letters is a space.
 _WORD_GAP = 0.15
-_OVERPRINT_SHIFT = 0.15
+# Characters whose middles are nearer than this share a line.
+_LINE_TOLERANCE = 0.6
+# A superscript or subscript is no larger than this.
 _SCRIPT_SIZE = 0.85
+# It also lies at least this far off the line.
 _SCRIPT_SHIFT = 0.08
+# From the baseline to the top of a character.
 _ASCENT = 0.85
-# A copy lies this near its original, and is printed within so many pieces of text after it.
+# Bold is often faked by printing twice. A character's copy lies this near it.
+_OVERPRINT_SHIFT = 0.15
+# A word's copy lies this near it, in points.
 _OVERPRINT_POINTS = 1.5
+# It is printed within this many pieces of text after the original.
 _OVERPRINT_WITHIN = 8
+# A piece is bold if more than this share of its letters are.
+_BOLD_SHARE = 0.8
 # In radians. Text that leans more than this is a watermark, or runs down the margin.
 _LARGEST_TILT = 0.1
 # What PDFium gives for a hyphen at the end of a line.
@@ -76,7 +87,8 @@ def read_characters(page: Any) -> list[Character]:
             by_text[character.text].append(character)
     for box in _overprinted(page):
         for character in characters:
-            character.is_bold |= box.holds(character.box)
+            if box.holds(character.box):
+                character.is_bold = True
     return characters
 
 
@@ -98,7 +110,7 @@ def _printed(page: Any) -> Iterator[Character]:
     name = ctypes.create_string_buffer(128)
     follows_space = False
     for at in range(text_page.count_chars()):
-        text = chr(min(pdfium.FPDFText_GetUnicode(text_page, at), 0x10FFFF))
+        text = chr(min(pdfium.FPDFText_GetUnicode(text_page, at), sys.maxunicode))
         if text.isspace():
             follows_space = text not in "\r\n" and not pdfium.FPDFText_IsGenerated(text_page, at)
             continue
@@ -131,7 +143,9 @@ def _meant(text: str, font: bytes) -> str:
         return chr(ord(text) & 0xFF).translate(SYMBOL_FONT)
     if b"dings" in font or b"dingbats" in font:
         return "•"
-    if "\u2f00" <= text <= "\u2fdf" or "\uf900" <= text <= "\ufb06":
+    is_radical = "\u2f00" <= text <= "\u2fdf"
+    is_variant_or_ligature = "\uf900" <= text <= "\ufb06"
+    if is_radical or is_variant_or_ligature:
         return unicodedata.normalize("NFKC", text)
     return "\ufffd" if unicodedata.category(text) in ("Cc", "Cs") else text
 
@@ -140,7 +154,8 @@ def pieces_of(characters: Sequence[Character], cells: Sequence[Box]) -> list[Pie
     """Gather characters into pieces, none of which runs from one of a table's cells to another."""
     by_cell: dict[Box | None, list[Character]] = defaultdict(list)
     for character in characters:
-        by_cell[next((cell for cell in cells if cell.holds(character.box)), None)].append(character)
+        own_cell = next((cell for cell in cells if cell.holds(character.box)), None)
+        by_cell[own_cell].append(character)
     pieces: list[Piece] = []
     for inside in by_cell.values():
         pieces += map(_piece, _runs(inside))
@@ -169,7 +184,8 @@ def _runs(characters: Sequence[Character]) -> list[list[Character]]:
 
 
 def _is_level(first: Character, second: Character) -> bool:
-    return abs(first.box.middle - second.box.middle) < 0.6 * max(first.size, second.size)
+    tolerance = _LINE_TOLERANCE * max(first.size, second.size)
+    return abs(first.box.middle - second.box.middle) < tolerance
 
 
 def _follows(last: Character, following: Character) -> bool:
@@ -181,16 +197,17 @@ def _piece(run: Sequence[Character]) -> Piece:
     size = median(character.size for character in run)
     middle = median(character.box.middle for character in run)
 
-    def shift(character: Character) -> int:
-        """Return -1 for a superscript, 1 for a subscript, and else 0."""
-        drop = character.box.middle - middle - (_ASCENT - 0.5) * (size - character.size)
+    def position_of(character: Character) -> str:
+        # A smaller character on the same baseline has its middle lower already.
+        expected_drop = (_ASCENT - 0.5) * (size - character.size)
+        drop = character.box.middle - middle - expected_drop
         if character.size > _SCRIPT_SIZE * size or abs(drop) < _SCRIPT_SHIFT * size:
-            return 0
-        return 1 if drop > 0 else -1
+            return "baseline"
+        return "subscript" if drop > 0 else "superscript"
 
     text = ""
     right = run[0].box.left
-    for direction, alike in groupby(run, key=shift):
+    for position, alike in groupby(run, key=position_of):
         words = ""
         for character in alike:
             is_apart = character.box.left - right > _WORD_GAP * size
@@ -200,12 +217,15 @@ def _piece(run: Sequence[Character]) -> Piece:
                 words += " "
             words += character.text
             right = character.box.right
-        if direction:
-            words = lowered(words) if direction > 0 else raised(words)
+        if position == "subscript":
+            words = lowered(words)
+        elif position == "superscript":
+            words = raised(words)
         text += words
     # A bullet often has a font of its own, without a table of its characters.
     text = re.sub(r"^\ufffd(?![\ufffd\d])", "•", text.strip())
     letters = [character for character in run if character.text.isalpha()]
-    is_bold = sum(character.is_bold for character in letters) > 0.8 * len(letters)
+    bold_letters = [character for character in letters if character.is_bold]
+    is_bold = len(bold_letters) > _BOLD_SHARE * len(letters)
     box = Box(run[0].box.left, middle - size / 2, right, middle + size / 2)
     return Piece(without_spacing(text.strip()), box, round(size, 1), is_bold)

@@ -19,8 +19,9 @@ from .outline import Outline, Section, written
 
 # A question names the title and this many headings, the innermost.
 _MOST_HEADINGS = 3
-# The report shows this many lines that were left out, and this much of each.
+# The report shows this many lines that were left out.
 _MOST_SHOWN = 8
+# It shows this many characters of each.
 _LONGEST_SHOWN = 30
 
 
@@ -113,7 +114,8 @@ def _wordings(names: Sequence[str], rules: Documents) -> list[str]:
     """Return how patients ask for a section such as 【禁忌】, in words that name its subject."""
     if len(names) < 2:
         return []
-    return [wording.format(names[-2]) for wording in _standard_wordings(names[-1], rules) or ()]
+    subject, heading = names[-2:]
+    return [wording.format(subject) for wording in _standard_wordings(heading, rules) or ()]
 
 
 def _topic(names: Sequence[str], rules: Documents) -> str:

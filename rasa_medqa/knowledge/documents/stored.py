@@ -35,9 +35,8 @@ def find_documents(origins: Iterable[str], name: str, origin: str) -> list[str]:
     `origin` is that of the name when it is taken as a path.
     """
     origins = list(origins)
-    within = [
-        known for known in origins if f"{known}/".startswith((f"{origin}/", f"upload:{name}/"))
-    ]
+    folders = (f"{origin}/", f"upload:{name}/")
+    within = [known for known in origins if f"{known}/".startswith(folders)]
     named = [known for known in origins if name in (name_of(known), file_name_of(known))]
     if len(named) > 1 and not within:
         raise MedqaError(f"Several documents are named {name}: {', '.join(map(name_of, named))}.")
@@ -49,5 +48,6 @@ def find_documents(origins: Iterable[str], name: str, origin: str) -> list[str]:
 def remove_document(store: Workspace, origin: str, entries: Sequence[Entry]) -> int:
     """Remove a document's entries, edited or not. Importing it again brings them back."""
     removed = store.remove([entry.id for entry in entries])
+    # The origin forgets its offers, or a new import would count them as removed on purpose.
     store.merge([], origin, complete=True)
     return removed

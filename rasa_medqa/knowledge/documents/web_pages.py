@@ -76,8 +76,9 @@ def read_markdown(text: str) -> Document:
 
 def read_page(soup: BeautifulSoup, base: str) -> Document:
     """Read a web page's own text, without the site around it. `base` is its address, if known."""
+    full_title = soup.title.get_text().strip() if soup.title else ""
     # A page's title ends in the name of its site.
-    title = re.split(r"\s+[-–—|]\s+|[_|｜]", soup.title.get_text().strip())[0] if soup.title else ""
+    title = re.split(r"\s+[-–—|]\s+|[_|｜]", full_title)[0]
     main = soup.select("main, [role=main]") or soup.select("article")
     root = main[0] if len(main) == 1 else soup
     for tag in root.select(_AROUND_THE_TEXT):
@@ -89,6 +90,7 @@ def read_page(soup: BeautifulSoup, base: str) -> Document:
 
 
 def _is_furniture(tag: Tag) -> bool:
+    """Tell a menu, a footer or the like, by its class or id, or by being mostly links."""
     if tag.find("h1") and tag.name != "header":
         return False
     names = [*tag.get_attribute_list("class"), tag.get("id")]
@@ -101,8 +103,11 @@ def _is_furniture(tag: Tag) -> bool:
 
 
 def _span(cell: Tag, name: str) -> int:
+    """Return a cell's `colspan` or `rowspan`."""
     value = str(cell.get(name, "")).strip()
-    return min(max(int(value), 1), _WIDEST_SPAN) if value.isdecimal() else 1
+    if not value.isdecimal():
+        return 1
+    return min(max(int(value), 1), _WIDEST_SPAN)
 
 
 class _Reader:
@@ -216,8 +221,10 @@ class _Reader:
         return text
 
     def _absolute(self, address: str) -> str:
+        # A page that a browser saved keeps its pictures in a folder beside it.
+        if not address or "_files/" in address:
+            return address
         try:
-            # A page that a browser saved keeps its pictures in a folder beside it.
-            return address if "_files/" in address or not address else urljoin(self._base, address)
+            return urljoin(self._base, address)
         except ValueError:
             return address

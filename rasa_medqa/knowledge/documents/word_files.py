@@ -81,8 +81,8 @@ class _Reader:
     def _table(self, table: Any) -> list[Block]:
         rows: list[list[list[Block]]] = []
         for line in _outermost(table, f"{W}tr"):
-            row: list[list[Block]] = []
-            row += [[]] * int(value_of(line.find(f"{W}trPr/{W}gridBefore")) or 0)
+            skipped_columns = int(value_of(line.find(f"{W}trPr/{W}gridBefore")) or 0)
+            row: list[list[Block]] = [[]] * skipped_columns
             for cell in _outermost(line, f"{W}tc"):
                 merge = cell.find(f"{W}tcPr/{W}vMerge")
                 is_continued = merge is not None and value_of(merge) != "restart"
@@ -90,7 +90,8 @@ class _Reader:
                     content = rows[-1][len(row)]
                 else:
                     content = self._blocks(cell)
-                row += [content] * int(value_of(cell.find(f"{W}tcPr/{W}gridSpan")) or 1)
+                spanned_columns = int(value_of(cell.find(f"{W}tcPr/{W}gridSpan")) or 1)
+                row += [content] * spanned_columns
             rows.append(row)
         return table_blocks(rows)
 
@@ -100,22 +101,28 @@ class _Reader:
             return []
         number = self._numbering.next_mark(element)
         text = self._text(element)
-        sizes: Counter[float] = Counter()
-        for run in _outermost(element, f"{W}r"):
-            half_points = value_of(self._styles.of_run(run, element, "sz"))
-            size = int(half_points) / 2 if half_points.isdecimal() else 0
-            sizes[size] += len(run.findtext(f"{W}t") or "")
-        size = max(sizes, key=sizes.__getitem__, default=0)
+        size = self._main_size(element)
         blocks = []
         level = self._level(element, style)
         for line in filter(str.strip, text.split("\n")):
             blocks.append(paragraph(number + line.strip(), level=level, size=size))
-            number, level = "", 0
+            # Only a paragraph's first line has its number, and is its heading.
+            number = ""
+            level = 0
         if style == "title" and blocks and not self._document.title:
             self._document.title = blocks[0].plain
         for box in _outermost(element, f"{W}txbxContent"):
             blocks += self._blocks(box)
         return blocks
+
+    def _main_size(self, element: Any) -> float:
+        """Return the size, in points, in which most of a paragraph is printed."""
+        sizes: Counter[float] = Counter()
+        for run in _outermost(element, f"{W}r"):
+            half_points = value_of(self._styles.of_run(run, element, "sz"))
+            size = int(half_points) / 2 if half_points.isdecimal() else 0
+            sizes[size] += len(run.findtext(f"{W}t") or "")
+        return max(sizes, key=sizes.__getitem__, default=0)
 
     def _level(self, element: Any, style: str) -> int:
         """Title is level 1 and Heading 1 is level 2, so that the title stands above all."""
@@ -124,6 +131,7 @@ class _Reader:
         if heading := re.fullmatch(r"heading (\d)", style):
             return int(heading[1]) + 1
         outline = int(value_of(self._styles.of_paragraph(element, "outlineLvl")) or _BODY_LEVEL)
+        # Outline level 0 is that of Heading 1.
         return outline + 2 if outline < _BODY_LEVEL else 0
 
     def _text(self, element: Any) -> str:
@@ -148,8 +156,10 @@ class _Reader:
             elif position == "subscript":
                 words = lowered(words)
             if not markdown.PICTURE.search(words):
-                words = markdown.link(words, link) if link else words
-                words = "\n".join(map(bold, words.split("\n"))) if is_bold else words
+                if link:
+                    words = markdown.link(words, link)
+                if is_bold:
+                    words = "\n".join(map(bold, words.split("\n")))
             text += words
         return tidy_bold(text)
 
@@ -195,6 +205,5 @@ def _in_font(text: str, font: str | None) -> str:
     """Word shifts the characters of the Symbol font into the private use area, or does not."""
     if font != "Symbol":
         return text
-    return "".join(chr(ord(char) & 0xFF) if char >= "\uf000" else char for char in text).translate(
-        SYMBOL_FONT
-    )
+    unshifted = "".join(chr(ord(char) & 0xFF) if char >= "\uf000" else char for char in text)
+    return unshifted.translate(SYMBOL_FONT)

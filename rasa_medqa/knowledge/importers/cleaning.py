@@ -10,10 +10,14 @@ from rasa_medqa.text import markdown
 
 _CHARACTER_REFERENCE = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 _PRIVATE_NUMBER = re.compile(
-    r"(?<![\d.])(?:\d{17}[\dXx]"
-    r"|(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"
-    r"|[(（]?0\d{2,3}[)） -]?\d{7,8}|[48]00-?\d{3}-?\d{4}"
-    r"|\(?\d{3}[). -] ?\d{3}[.-]\d{4}|\d{3}-\d\d-\d{4})(?!\d)"
+    r"(?<![\d.])(?:"
+    r"\d{17}[\dXx]"  # Chinese identity card
+    r"|(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"  # Chinese mobile
+    r"|[(（]?0\d{2,3}[)） -]?\d{7,8}"  # Chinese landline
+    r"|[48]00-?\d{3}-?\d{4}"  # Service line
+    r"|\(?\d{3}[). -] ?\d{3}[.-]\d{4}"  # US telephone
+    r"|\d{3}-\d\d-\d{4}"  # US Social Security
+    r")(?!\d)"
 )
 
 

@@ -44,11 +44,13 @@ __all__ = ["COLUMNS", "EntryFile", "id_for", "parse_entry", "write_entries"]
 
 # An export or a faq.csv, of any release, has at least so many columns, and is meant as it is.
 _OWN_FILE_COLUMNS = 9
-_LONGEST_NAMED = 40
+# An error message quotes this many characters of its row's question.
+_LONGEST_QUOTED = 40
 _SENTENCE_ENDS = tuple("。.！!？?")
 
 
 def _rewritten(row: Row, wording: Callable[[str], str], answer: Callable[[str], str]) -> Row:
+    """Apply `wording` to a row's question and alternatives, and `answer` to its answer."""
     texts = {
         "question": wording(row.text("question")),
         "alternatives": list(map(wording, row.items("alternatives"))),
@@ -200,7 +202,9 @@ class EntryFile:
         if "![" in row.text("answer"):
             answer = self._picture_finder.rewritten(row.text("answer"), row.place)
             row = replace(row, values=row.values | {"answer": answer})
-        return parse_entry(_rewritten(row, redacted, redacted) if self.redact else row)
+        if self.redact:
+            row = _rewritten(row, redacted, redacted)
+        return parse_entry(row)
 
     def _note_cut_answer(self, row: Row) -> None:
         """A comma without quotes moves the end of an answer into the next column."""
@@ -221,7 +225,8 @@ class EntryFile:
         for row in self._rows():
             try:
                 entry = self._entry(row)
-                entry = entry if entry.id else self._with_id(entry, digests)
+                if not entry.id:
+                    entry = self._with_id(entry, digests)
                 digest = entry.digest
                 if digests.get(entry.id, digest) != digest:
                     raise row.error(f"an earlier row also has the id {entry.id}")
@@ -239,10 +244,12 @@ class EntryFile:
     def _with_id(self, entry: Entry, digests: dict[str, str]) -> Entry:
         """Name an entry after its question, so that an edited answer replaces the old one."""
         stem = id_for(entry.question)
-        named, number = replace(entry, id=stem), 1
+        named = replace(entry, id=stem)
+        number = 1
         while named.id in digests and digests[named.id] != named.digest:
             number += 1
             named = replace(entry, id=f"{stem}-{number}")
+        # A question with several answers is reported once, at its second.
         if number == 2 and named.id not in digests:
             self.rival_answers.append(entry.question)
         return named
@@ -254,7 +261,7 @@ def _is_ascii(entry: Entry) -> bool:
 
 def _with_question(message: str, row: Row) -> str:
     """People know a row by its question sooner than by its number."""
-    question = " ".join(str(row.values.get("question") or "").split())[:_LONGEST_NAMED]
+    question = " ".join(str(row.values.get("question") or "").split())[:_LONGEST_QUOTED]
     return message if question in message else f"{message} ({question})"
 
 

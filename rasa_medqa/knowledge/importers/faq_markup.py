@@ -41,7 +41,8 @@ def _linked_questions(soup: BeautifulSoup) -> list[dict[str, Any]]:
     for number, found in enumerate(objects):
         name = str(found.get("@id") or f"_:unnamed-{number}")
         # Some sites give all their questions the page's own address.
-        if "name" in found and things.get(name, found).get("name", found["name"]) != found["name"]:
+        earlier = things.get(name, {})
+        if "name" in found and "name" in earlier and earlier["name"] != found["name"]:
             name = f"_:unnamed-{number}"
         things.setdefault(name, {}).update(found)
 
@@ -59,6 +60,7 @@ def _linked_questions(soup: BeautifulSoup) -> list[dict[str, Any]]:
 
 
 def _microdata(scope: Tag) -> dict[str, Any]:
+    """Return an item's properties in the shape that JSON-LD gives them."""
     item: dict[str, Any] = {}
     for tag in scope.select("[itemprop]"):
         if tag.find_parent(itemscope=True) is scope:

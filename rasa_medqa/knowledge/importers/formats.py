@@ -51,7 +51,7 @@ def refuse_unreadable(path: Path) -> None:
 
 def check_size(path: Path, most_bytes: int) -> None:
     """Refuse a file that is missing or too large, without reading it."""
-    first_bytes(path)
+    first_bytes(path)  # It explains a file that cannot be opened.
     if path.stat().st_size > most_bytes:
         raise MedqaError(f"{path} is larger than {most_bytes // MEGABYTE} MB. Split it.")
 

@@ -50,13 +50,15 @@ def is_medquad(path: Path) -> bool:
         return any(_PAIR_TAG.search(content) for _, content in first_files)
     if is_json_lines(path) and ".jsonl" in path.name:
         first = next(iter(read_table(path, _FIELDS, [])), None)
-        return bool(first and set(_FIELDS) - {"synonyms"} <= set(first.values))
+        required = set(_FIELDS) - {"synonyms"}
+        return first is not None and required.issubset(first.values)
     return path.suffix.lower() == ".xml"
 
 
 def _files(path: Path) -> Iterator[tuple[str, bytes]]:
     if path.suffix.lower() != ".zip":
-        for file in sorted(path.rglob("*.xml")) if path.is_dir() else [path]:
+        files = sorted(path.rglob("*.xml")) if path.is_dir() else [path]
+        for file in files:
             yield str(file), file.read_bytes()
         return
     names = sorted(member.filename for member in checked_members(path))
@@ -100,8 +102,10 @@ def _xml_rows(path: Path) -> Iterator[Row]:
 def _short_name(topic: str) -> list[str]:
     """People write Huntington's for Huntington disease, but not Kidney for Kidney disease."""
     named = re.fullmatch(r"(?:Parasites - )?(.{5,}?)(?i: disease| syndrome)?", topic)
-    words = re.findall("[a-z]{3,}", named[1].lower()) if named and named[1] != topic else []
-    return [named[1]] if named and any(idf(word) > _NAME_IDF for word in words) else []
+    if not named or named[1] == topic:
+        return []
+    words = re.findall("[a-z]{3,}", named[1].lower())
+    return [named[1]] if any(idf(word) > _NAME_IDF for word in words) else []
 
 
 def _aspects(question: str) -> set[str]:
@@ -151,18 +155,23 @@ class MedQuad:
             is_title = _aspects(text) or _TITLE.search(normalise(text))
             return len(text) > 2 and len(text.split()) <= _MOST_WORDS and not is_title
 
-        kind = {"Drug": "drug", "Other": ""}.get(row.text("category"), "disease")
-        if kind and is_name(topic := row.text("topic")):
-            # An abbreviation such as ALL or HAS would claim an everyday word.
-            aliases = (
-                s for s in row.items("synonyms") if is_name(s) and not is_common(normalise(s))
-            )
-            self._terms.append(Term(topic, kind, (*aliases, *_short_name(topic))))
+        category = row.text("category")
+        if category == "Other" or not is_name(topic := row.text("topic")):
+            return
+        kind = "drug" if category == "Drug" else "disease"
+        # An abbreviation such as ALL or HAS would claim an everyday word.
+        aliases = [
+            synonym
+            for synonym in row.items("synonyms")
+            if is_name(synonym) and not is_common(normalise(synonym))
+        ]
+        self._terms.append(Term(topic, kind, (*aliases, *_short_name(topic))))
 
     def __iter__(self) -> Iterator[Row]:
         is_json = is_json_lines(self._path)
+        rows = read_table(self._path, _FIELDS, []) if is_json else _xml_rows(self._path)
         is_empty = True
-        for row in read_table(self._path, _FIELDS, []) if is_json else _xml_rows(self._path):
+        for row in rows:
             is_empty = False
             if row.fault:
                 yield row

@@ -34,18 +34,19 @@ class PictureFinder:
         label, address = written.groups()
         if markdown.WEB_ADDRESS.match(address):
             return written[0]
-        is_stored = pictures.ADDRESS.fullmatch(address)
+        stored_address = pictures.ADDRESS.fullmatch(address)
         try:
             name, content = pictures.prepared(self._content(address))
         except MedqaError as error:
-            if is_stored:
+            if stored_address:
                 return written[0]
             self._notes.append(
                 f"{place}: the picture {address[:_LONGEST_SHOWN]} is left out, since {error}."
             )
             return f"[{label or '🖼'}]"
         # The pictures beside an export keep their names.
-        name = is_stored[1] if is_stored else name
+        if stored_address:
+            name = stored_address[1]
         self.found[name] = content
         return markdown.picture(label, f"{pictures.FOLDER}/{name}")
 

@@ -41,8 +41,8 @@ def response_selector_rows(path: Path) -> Iterator[Row]:
                 responses[name] = next((v["text"] for v in variants if "text" in v), "")
             for block in content.get("nlu") or []:
                 if "/" in block.get("intent", ""):
-                    texts = _examples(block["examples"])
-                    examples.setdefault(block["intent"], (file, []))[1].extend(texts)
+                    _, texts = examples.setdefault(block["intent"], (file, []))
+                    texts.extend(_examples(block["examples"]))
         except (AttributeError, KeyError, TypeError):
             raise MedqaError(f"{file}: its `nlu` or `responses` are not in Rasa's form.") from None
     if not any(f"utter_{intent}" in responses for intent in examples):
@@ -52,5 +52,10 @@ def response_selector_rows(path: Path) -> Iterator[Row]:
         )
     for intent, (file, texts) in examples.items():
         question, *others = [_ENTITY_MARK.sub(r"\1", text) for text in texts] or [""]
-        values = {"id": intent, "question": question, "alternatives": others[:MOST_ALTERNATIVES]}
-        yield Row(f"{file}, intent {intent}", values | {"answer": responses.get(f"utter_{intent}")})
+        values = {
+            "id": intent,
+            "question": question,
+            "alternatives": others[:MOST_ALTERNATIVES],
+            "answer": responses.get(f"utter_{intent}"),
+        }
+        yield Row(f"{file}, intent {intent}", values)
