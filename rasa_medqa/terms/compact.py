@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 _NUMERALS = {
-    spelling: str(number)
-    for number, spellings in enumerate(("i", "ii Ⅱ ⅱ", "iii Ⅲ ⅲ", "iv Ⅳ ⅳ"), 1)
-    for spelling in spellings.split()
+    "i": "1",
+    **dict.fromkeys(("ii", "Ⅱ", "ⅱ"), "2"),
+    **dict.fromkeys(("iii", "Ⅲ", "ⅲ"), "3"),
+    **dict.fromkeys(("iv", "Ⅳ", "ⅳ"), "4"),
 }
 _LOOSE = re.compile(
     rf"(?<![a-z])(?:{'|'.join(_NUMERALS)})(?= *[型期级度类])"
@@ -26,13 +28,13 @@ def compact(text: str) -> tuple[str, list[tuple[int, int]]]:
     characters: list[str] = []
     stretches: list[tuple[int, int]] = []
     position = 0
-    for found in (*_LOOSE.finditer(text), None):
-        end = found.start() if found else len(text)
-        characters += text[position:end]
-        stretches += [(offset, offset + 1) for offset in range(position, end)]
-        if found:
-            position = found.end()
-            if found[0] in _NUMERALS:
-                characters.append(_NUMERALS[found[0]])
-                stretches.append(found.span())
+    for found in _LOOSE.finditer(text):
+        characters += text[position : found.start()]
+        stretches += pairwise(range(position, found.start() + 1))
+        if found[0] in _NUMERALS:
+            characters.append(_NUMERALS[found[0]])
+            stretches.append(found.span())
+        position = found.end()
+    characters += text[position:]
+    stretches += pairwise(range(position, len(text) + 1))
     return "".join(characters), stretches

@@ -89,10 +89,12 @@ def add_terms(source: Path, offered: Iterable[Term], target: Path) -> Added:
         aliases = list(kept.aliases)
         for alias in {normalise(alias): alias for alias in term.aliases}.values():
             owner = old.get(alias)
-            is_taken = owner is not known if owner else new.get(alias) is not term
-            if is_taken:
+            if owner:
+                if owner is not known:
+                    added.clashes += 1
+            elif new.get(alias) is not term:
                 added.clashes += 1
-            elif not owner and normalise(alias) != key:
+            elif normalise(alias) != key:
                 aliases.append(alias)
                 added.aliases += 1
         terms[key] = replace(kept, aliases=tuple(aliases))
@@ -198,15 +200,16 @@ def read_terms(path: Path, default_type: str = UNTYPED) -> Iterator[Term]:
 
 def linked_mentions(row: Row) -> list[Term]:
     """Return a row's entities that have a `value`, each as a term with its mention as alias."""
-    row.text("text")
+    row.text("text")  # It refuses a faulty row.
+    terms = []
     try:
-        return [
-            Term(str(e["value"]), e["entity"], (row.values["text"][e["start"] : e["end"]],))
-            for e in row.values["entities"]
-            if e.get("value")
-        ]
+        for entity in row.values["entities"]:
+            if entity.get("value"):
+                mention = row.values["text"][entity["start"] : entity["end"]]
+                terms.append(Term(str(entity["value"]), entity["entity"], (mention,)))
     except (KeyError, TypeError, AttributeError):
         raise row.error("each entity needs 'start', 'end', 'entity' and 'value'") from None
+    return terms
 
 
 def standard_type(written: str, default_type: str = UNTYPED) -> str:

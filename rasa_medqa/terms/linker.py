@@ -53,6 +53,7 @@ class Linker:
         self._spaced = SpellingMatcher(lexicon, language) if language.has_spaces else None
         stored = read_description(pretrained.LINKER, "linker")["weights"]
         self._weights = {name: np.array(values) for name, values in stored.items()}
+        # Reversed, so that the first of several homophones wins.
         self._by_sound = {
             by_sound(spelling): spelling for spelling in reversed(lexicon.by_spelling)
         }
@@ -72,7 +73,7 @@ class Linker:
                 for start, end, term in self._spaced.matches(mention)
                 if start == 0 and end == len(mention)
             ]
-        if not (0 < len(mention) <= _LONGEST_MENTION and self._lexicon.terms):
+        if not mention or len(mention) > _LONGEST_MENTION or not self._lexicon.terms:
             return []
         if (spelling := self._by_sound.get(by_sound(mention))) and _is_typo(mention, spelling):
             return [Link(self._lexicon.by_spelling[spelling], _TYPO_SCORE)]
@@ -80,8 +81,8 @@ class Linker:
         if not terms:
             return []
         odds = np.exp(log_odds(rows, self._weights))
-        shares = odds / (1 + odds.sum())
-        return [Link(terms[i], float(shares[i])) for i in np.argsort(-shares)]
+        probabilities = odds / (1 + odds.sum())
+        return [Link(terms[i], float(probabilities[i])) for i in np.argsort(-probabilities)]
 
     def link(self, mention: str, threshold: float = DEFAULT_THRESHOLD) -> Link | None:
         """Return the likeliest term, or None for no match."""

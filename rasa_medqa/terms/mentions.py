@@ -55,7 +55,7 @@ class MentionFinder:
         self._linker = Linker(lexicon, language)
         self._threshold = threshold
         self._types = {term.type for term in lexicon.terms}
-        self._linker.candidates("warm up")
+        self._linker.candidates("warm up")  # Builds its index before the first patient waits.
 
     def find(
         self, text: str, tagged: Collection[Span], fixed: Collection[Span] = ()

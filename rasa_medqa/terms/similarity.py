@@ -73,6 +73,7 @@ class SimilarityIndex:
         self._meanings = normalize(np.array(meanings))
 
     def _by_term(self) -> csr_matrix:
+        """Return the matrix that sums the rows of each term's spellings."""
         count = len(self._owner)
         return csr_matrix((np.ones(count, np.float32), (self._owner, np.arange(count))))
 
@@ -84,14 +85,16 @@ class SimilarityIndex:
     def describe(self, mention: str) -> tuple[list[Term], np.ndarray]:
         """Return near terms that do not contrast with a normalised mention, and a row for each."""
         query = self._tfidf.transform([mention]).toarray()[0]
-        weights, vectors = self._weights(mention), _vectors(mention)
+        weights = self._weights(mention)
+        vectors = _vectors(mention)
         overlap = self._matrix @ query
         profile = self._profiles @ query
         meaning = self._meanings @ normalize([weights @ vectors])[0].astype(np.float32)
         nearness = overlap + meaning + _PROFILE_WEIGHT * profile[self._owner]
         recalled = np.argsort(-nearness)[:_RECALLED_SPELLINGS]
         owners = dict.fromkeys(self._owner[recalled].tolist())
-        terms, rows = [], []
+        terms = []
+        rows = []
         for owner in list(owners)[:_RECALLED_TERMS]:
             own = self._spellings_of[owner]
             nearest = sorted(own, key=lambda i: -nearness[i])[:_COMPARED_SPELLINGS_A_TERM]

@@ -128,6 +128,7 @@ class Tokenizer:
 
 
 def _inside_latin_word(text: str, offset: int) -> bool:
+    """Tell whether an offset falls between two Latin letters, or between two digits."""
     around = text[max(0, offset - 1) : offset + 1]
     return len(around) == 2 and around.isascii() and (around.isalpha() or around.isdigit())
 
@@ -136,7 +137,8 @@ def _is_accident(start: int, end: int, edges: set[int]) -> bool:
     """A short term may be bits of other words: 发烧 in 开发烧钱, 手 in 手机."""
     if end - start == 1:
         return start not in edges or end not in edges
-    return end - start == 2 and start not in edges and end not in edges and start + 1 in edges
+    straddles_two_words = start not in edges and start + 1 in edges and end not in edges
+    return end - start == 2 and straddles_two_words
 
 
 def _best_cover(matches: list[_Match]) -> list[_Match]:

@@ -20,7 +20,7 @@ _MEDICINE_REACH = 24
 _MOST_BARE_TABLETS = 150
 
 
-def _as_tablets(text: str, quantity: Quantity, language: Language) -> bool:
+def _counts_tablets(text: str, quantity: Quantity, language: Language) -> bool:
     if quantity.dimension:
         return quantity.dimension == "tablets"
     if quantity.low > _MOST_BARE_TABLETS:
@@ -99,7 +99,8 @@ def _packs(text: str, amount: Quantity, language: Language) -> Reading | None:
     return Reading("packs", amount.low, amount.start, certain=False)
 
 
-def _as_units(text: str, quantity: Quantity, language: Language) -> bool:
+def _counts_units(text: str, quantity: Quantity, language: Language) -> bool:
+    """A bare number counts units if it comes straight after a word such as "injected"."""
     if quantity.dimension:
         return quantity.dimension == "units"
     verbs = language.measurements.injected.finditer(text, 0, quantity.start)
@@ -110,7 +111,7 @@ def _insulin(text: str, quantities: Sequence[Quantity], language: Language) -> I
     words = language.measurements
     if not words.insulin.search(text):
         return
-    amounts = [one for one in quantities if _as_units(text, one, language)]
+    amounts = [one for one in quantities if _counts_units(text, one, language)]
     for amount in amounts:
         if words.injected.search(clause_at(text, amount.start)):
             yield Reading("insulin", amount.low, amount.start)
@@ -123,7 +124,9 @@ def _insulin(text: str, quantities: Sequence[Quantity], language: Language) -> I
             return
     largest = max(amounts, key=lambda amount: amount.low)
     usual = min(amount.low for amount in amounts)
-    yield Reading("extra_insulin", largest.low - usual or largest.low, largest.start)
+    # Without a second, smaller dose, all of it may be too much.
+    excess = largest.low - usual if largest.low > usual else largest.low
+    yield Reading("extra_insulin", excess, largest.start)
 
 
 def read_doses(text: str, quantities: Sequence[Quantity], language: Language) -> list[Reading]:
@@ -135,7 +138,7 @@ def read_doses(text: str, quantities: Sequence[Quantity], language: Language) ->
     for taken in _swallowed(text, amounts, language):
         if not taken or _is_course(text, taken[0].start, times, language):
             continue
-        counted = [one for one in taken if _as_tablets(text, one, language)]
+        counted = [one for one in taken if _counts_tablets(text, one, language)]
         if counted and (tablets := _tablets(text, counted, language)):
             doses.append(tablets)
         for amount in taken:

@@ -98,8 +98,9 @@ def _table_in_lines(found: re.Match[str]) -> str:
     for line in found[2].strip().splitlines():
         cells = _cells(line)
         names = header + [""] * (len(cells) - len(header))
-        pairs = zip(names, cells, strict=False)
-        lines.append(
-            " | ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
-        )
+        parts = []
+        for name, cell in zip(names, cells, strict=False):
+            if cell:
+                parts.append(f"{name}: {cell}" if name else cell)
+        lines.append(" | ".join(parts))
     return "\n".join(lines) or " | ".join(header)

@@ -33,6 +33,7 @@ def denials(text: str, mentions: Iterable[Span], language: Language) -> dict[Spa
 
 
 def _denial(text: str, mention: Span, patterns: Negation) -> tuple[int, int] | None:
+    """Return the stretch of one mention with its denial, or None if it is not denied."""
     words = text[mention.start : mention.end]
     before = patterns.clause_break.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
     after = patterns.clause_break.split(text[mention.end : mention.end + _REACH])[0]
@@ -49,9 +50,8 @@ def _denial(text: str, mention: Span, patterns: Negation) -> tuple[int, int] | N
         return start, mention.end
     if mention.type not in _DENIABLE:
         return None
-    if patterns.denied_inside.match(words) and not patterns.not_a_denial.search(
-        before[-1:] + words
-    ):
+    in_context = before[-1:] + words
+    if patterns.denied_inside.match(words) and not patterns.not_a_denial.search(in_context):
         return mention.start, mention.end
     if cue := patterns.denied_after.match(after):
         end = mention.end + cue.end()

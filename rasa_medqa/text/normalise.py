@@ -12,6 +12,7 @@ from functools import cache
 from opencc import OpenCC
 
 _MEANINGFUL = re.compile(r"[^\W_]|[+±↑↓<>≤≥%]|(?<![a-z])-|-(?![a-z\d])|(?<=\d)[.:/~](?=\d)")
+# Unicode's categories of controls, format marks, surrogates and separators.
 _INVISIBLE = ("Cc", "Cf", "Cs", "Zs", "Zl", "Zp")
 
 

@@ -29,7 +29,9 @@ def paginate(text: str, limit: int, encoding: str = "utf-8") -> list[str]:
     """Return parts of at most `limit` bytes each in that encoding."""
     pages = []
     while text := text.strip():
-        fitting = text[:limit].encode(encoding, "replace")[:limit].decode(encoding, "ignore")
+        encoded = text[:limit].encode(encoding, "replace")
+        # Decoding drops a character that the limit has cut in two.
+        fitting = encoded[:limit].decode(encoding, "ignore")
         cut = len(fitting)
         if cut < len(text):
             cut = _best_break(fitting)

@@ -21,6 +21,9 @@ _OLDEST_YEARS = 110
 _LIGHTEST_ADULT_KG = 35
 # How far before or after a quantity its cue may stand, in characters.
 _CUE_REACH = 24
+# The same, for a word such as "lost", which shows that a weight is not the patient's.
+_REACH_BEFORE_WEIGHT = 8
+_REACH_AFTER_WEIGHT = 4
 
 Stretch = tuple[int, int]
 # A person, and where a text names them.
@@ -137,9 +140,13 @@ def age_span(quantity: Quantity) -> tuple[float, float]:
     A five-year-old may be a day short of six, but "under five" ends at five.
     """
     scale = 1.0 if quantity.dimension else DAYS_A_YEAR
-    low, high, step = quantity.low * scale, quantity.high * scale, quantity.step * scale
+    low = quantity.low * scale
+    high = quantity.high * scale
+    step = quantity.step * scale
     if not quantity.is_limit:
-        high = (math.floor(round(high / step, 3)) + 1) * step
+        # Rounded first, or 4.9999… years would count as four.
+        whole_steps = math.floor(round(high / step, 3))
+        high = (whole_steps + 1) * step
     return low, high
 
 
@@ -155,7 +162,8 @@ def ages_in(text: str, quantities: Sequence[Quantity], language: Language) -> li
 
 def _weight(text: str, quantities: Sequence[Quantity], language: Language) -> Quantity | None:
     for quantity in quantities:
-        around = text[max(0, quantity.start - 8) : quantity.end + 4]
+        start = max(0, quantity.start - _REACH_BEFORE_WEIGHT)
+        around = text[start : quantity.end + _REACH_AFTER_WEIGHT]
         if quantity.dimension == "weight" and not language.patients.not_weight.search(around):
             return quantity
     return None
@@ -168,8 +176,12 @@ def _people(text: str, language: Language) -> list[Naming]:
         for match in person.pattern.finditer(text):
             if not language.patients.bystander.match(text, match.end()):
                 found.append((person, match.span()))
-    # Of two namings that start together, the longer comes first.
-    return sorted(found, key=lambda naming: (naming[1][0], -naming[1][1]))
+    return sorted(found, key=_leftmost_then_longest)
+
+
+def _leftmost_then_longest(naming: Naming) -> tuple[int, int]:
+    _, (start, end) = naming
+    return start, -end
 
 
 def _set_aside(people: Sequence[Naming], text: str, language: Language) -> dict[Naming, Stretch]:
@@ -224,43 +236,57 @@ def read_patient(text: str, quantities: Sequence[Quantity], language: Language) 
     if weight:
         stretches.append((weight.start, weight.end))
 
+    candidates = people
     if pregnant or nursing:
         # Her baby is named, and is not the patient.
-        adults = [(person, span) for person, span in people if person.name != CHILD]
-        chosen = _likeliest(adults, text, language)
-    else:
-        chosen = _likeliest(people, text, language)
+        candidates = [(person, span) for person, span in people if person.name != CHILD]
+    chosen = _likeliest(candidates, text, language)
     names_child = any(person.name == CHILD for person, _ in everybody)
-    is_childs_turn = any(person.name == CHILD for person, _ in chosen)
-    if pregnant or nursing or (names_child and chosen and not is_childs_turn):
+    is_about_child = any(person.name == CHILD for person, _ in chosen)
+    if pregnant or nursing or (names_child and chosen and not is_about_child):
+        # A small age or weight is then the child's, and not the patient's.
         ages = [age for age in ages if age.low >= _YOUNGEST_MOTHER_DAYS]
-        weight = weight if weight and weight.low >= _LIGHTEST_ADULT_KG else None
-    patient = Patient(weight=weight.low if weight else None)
-    # 孩子上小学 narrows 孩子.
-    for naming in chosen:
-        named = _as_patient(naming, text)
-        if not named.is_another_than(patient):
-            is_narrower = named.oldest - named.youngest < patient.oldest - patient.youngest
-            patient = named.after(replace(patient, words="") if is_narrower else patient)
+        if weight and weight.low < _LIGHTEST_ADULT_KG:
+            weight = None
+    patient = _merged(chosen, text, weight.low if weight else None)
     if ages:
         patient = _with_age(patient, ages, text, language)
     if condition := pregnant or nursing:
         patient = replace(
             patient,
             words=text[condition[0] : condition[1]],
-            youngest=max(patient.youngest, ADULT_DAYS) if not ages else patient.youngest,
+            youngest=patient.youngest if ages else max(patient.youngest, ADULT_DAYS),
             pregnant=bool(pregnant),
             nursing=bool(nursing),
         )
-    # A son of forty is one person, though his age is not a child's.
-    rest = [_as_patient(naming, text) for naming in people]
+    others = _others(people, patient, text)
+    return PatientMention(patient, others, stretches, age_stretches, list(set_aside.values()))
+
+
+def _merged(namings: Sequence[Naming], text: str, weight: float | None) -> Patient:
+    """Join the namings that can be one person. 孩子上小学 narrows 孩子."""
+    patient = Patient(weight=weight)
+    for naming in namings:
+        named = _as_patient(naming, text)
+        if named.is_another_than(patient):
+            continue
+        if named.oldest - named.youngest < patient.oldest - patient.youngest:
+            # The narrower naming gives the words.
+            patient = replace(patient, words="")
+        patient = named.after(patient)
+    return patient
+
+
+def _others(people: Sequence[Naming], patient: Patient, text: str) -> list[Patient]:
+    """Return the people who are not the patient."""
     is_mother = patient.pregnant or patient.nursing
-    rest = [
-        other
-        for other in rest
-        if other.is_another_than(patient) and (other.person != patient.person or is_mother)
-    ]
-    return PatientMention(patient, rest, stretches, age_stretches, list(set_aside.values()))
+    others = []
+    for naming in people:
+        other = _as_patient(naming, text)
+        # A son of forty is one person, though his age is not a child's.
+        if other.is_another_than(patient) and (other.person != patient.person or is_mother):
+            others.append(other)
+    return others
 
 
 def _with_age(patient: Patient, ages: Sequence[Quantity], text: str, language: Language) -> Patient:

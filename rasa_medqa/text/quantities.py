@@ -69,17 +69,20 @@ def _quantity(found: re.Match[str], language: Language) -> Quantity | None:
         return None
     if not found["unit"] and not numbers.stands_alone.fullmatch(found["first"]):
         return None
-    low, high = first[0], max(first[1], second[1])
+    low = first[0]
+    high = max(first[1], second[1])
     if found["minus"]:
         low, high = -high, -low
     dimension, step = numbers.units.get(found["unit"], ("", 1.0))
     fraction = numbers.fraction_of(found["filler"] or "", found["unit"] or "", found["rest"] or "")
-    low, high = (low + fraction) * step, (high + fraction) * step
+    low = (low + fraction) * step
+    high = (high + fraction) * step
     if found["at_least"] or found["and_more"]:
         high = math.inf
     elif found["at_most"] or found["or_less"]:
         low = 0.0
     is_limit = any(found.group("at_least", "and_more", "at_most", "or_less"))
+    # The pattern may have taken a space before the number.
     start = found.end() - len(found[0].lstrip())
     return Quantity(low, high, dimension, start, found.end(), step, is_limit)
 

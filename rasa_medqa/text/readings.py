@@ -43,8 +43,9 @@ _LEAST_LONE_SYSTOLIC = 100
 _LEAST_UNNAMED_SYSTOLIC = 160
 # "80-120" is a blood pressure's two numbers, and "150-160" is a range.
 _LEAST_PULSE_PRESSURE = 25
-# How many characters may part a name from its value, and how many of them may be unknown words.
+# How many characters may part a name from its value.
 _NAME_REACH = 60
+# How many of those may belong to unknown words.
 _MOST_UNKNOWN = 5
 # A comma or a space, which leaves no room for the name of another measure.
 _AGE_REACH = 1
@@ -65,7 +66,10 @@ class Reading:
 
 def possible_values(measure: str) -> tuple[float, float]:
     """Return the least and the most that a measure is ever read as. A dose may be of any size."""
-    return _MEASURES[measure][1:] if measure in _MEASURES else (0, math.inf)
+    if measure not in _MEASURES:
+        return 0, math.inf
+    _, least, most = _MEASURES[measure]
+    return least, most
 
 
 def _in_usual_unit(measure: str, value: float, dimension: str) -> float:
@@ -73,6 +77,7 @@ def _in_usual_unit(measure: str, value: float, dimension: str) -> float:
     if measure == "glucose" and is_mg_dl:
         return value / _MG_DL_A_MMOL_L
     if measure == "haemoglobin" and dimension != "g/l":
+        # "9 g" is read as a dose, in milligrams, and means 9 g/dL.
         grams = value / 1000 if dimension == "dose" else value
         return grams * 10 if grams <= _MOST_HAEMOGLOBIN_G_DL else grams
     if measure == "temperature" and (dimension == "fahrenheit" or value >= _LEAST_FAHRENHEIT):
@@ -105,6 +110,8 @@ def _names(text: str, language: Language) -> list[Span]:
 
 
 class _Reader:
+    """Gives each quantity of one text to the measure that is named beside it."""
+
     def __init__(self, text: str, quantities: Sequence[Quantity], language: Language) -> None:
         self._text = text
         self._words = language.measurements
@@ -121,9 +128,8 @@ class _Reader:
     def readings(self) -> Iterator[Reading]:
         """Yield the readings in order."""
         paired = None
-        for quantity, following in zip(
-            self._quantities, [*self._quantities[1:], None], strict=False
-        ):
+        successors = [*self._quantities[1:], None]
+        for quantity, following in zip(self._quantities, successors, strict=False):
             if quantity is paired or not self._may_be_reading(quantity):
                 continue
             reading = self._after_name(quantity)
@@ -164,6 +170,7 @@ class _Reader:
         return reading
 
     def _after_name(self, quantity: Quantity) -> Reading | None:
+        """Read a value that follows its name: "sugar was 2.8"."""
         earlier = [name for name in self._names if name.end <= quantity.start]
         if not earlier or quantity.start - earlier[-1].end > _NAME_REACH:
             return None
@@ -178,6 +185,7 @@ class _Reader:
         return self._named(name, quantity, certain=False)
 
     def _before_name(self, following: Quantity, quantity: Quantity) -> Reading | None:
+        """Read a value that its name follows: "2.8 on my glucometer", "180/120 pressure"."""
         is_pair = self._words.pressure_joint.fullmatch(self._text, quantity.end, following.start)
         end = following.end if is_pair else quantity.end
         name = next((name for name in self._names if name.start >= end), None)
@@ -213,6 +221,7 @@ class _Reader:
         return [systolic, diastolic]
 
     def _lone_pressure(self, quantity: Quantity, reading: Reading) -> Iterator[Reading]:
+        """Read a blood pressure that has one number, or two written as a range: 80-120."""
         if quantity.low and _LEAST_PULSE_PRESSURE <= quantity.high - quantity.low < math.inf:
             yield replace(reading, measure="systolic", value=quantity.high)
             return

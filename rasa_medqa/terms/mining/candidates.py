@@ -59,7 +59,8 @@ def _neighbour_entropy(total: int, neighbour_counts: list[int]) -> list[float]:
     A clause's edge, like a rare neighbour, counts as a different neighbour each time.
     """
     shares = [count / total for count in neighbour_counts]
-    entropy = -sum(s * math.log(s) for s in shares) + (1 - sum(shares)) * math.log(total)
+    unique_share = 1 - sum(shares)
+    entropy = -sum(share * math.log(share) for share in shares) + unique_share * math.log(total)
     return [entropy, entropy / math.log(total), max(shares, default=0)]
 
 

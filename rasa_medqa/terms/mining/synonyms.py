@@ -62,7 +62,8 @@ class Group:
 def _nearest(rows: int, scores: Callable[[slice], np.ndarray], least: float) -> csr_matrix:
     """Return a symmetric graph of each row's best few, a chunk at a time to bound the memory."""
     count = min(_NEIGHBOURS, rows - 1)
-    weight_chunks, target_chunks = [], []
+    weight_chunks = []
+    target_chunks = []
     for start in range(0, rows, _ROWS_AT_ONCE):
         chunk = scores(slice(start, start + _ROWS_AT_ONCE))
         own = np.arange(len(chunk))
@@ -149,7 +150,8 @@ def _by_label(labels: np.ndarray) -> list[np.ndarray]:
 
 def _split(graph: csr_matrix, nodes: np.ndarray) -> Iterator[np.ndarray]:
     """A large graph has more groups than eigenvectors, so a large group is split again."""
-    for part in _by_label(connected_components(graph[nodes][:, nodes])[1]):
+    _, component_labels = connected_components(graph[nodes][:, nodes])
+    for part in _by_label(component_labels):
         component = nodes[part]
         for cluster in _by_label(_clusters(graph[component][:, component])):
             if _LARGEST_GROUP < len(cluster) < _LARGEST_SPLIT_SHARE * len(component):
@@ -204,6 +206,7 @@ def synonym_groups(
     broader = [lexicon.broader_names(name) for name in names]
 
     def apart(a: int, b: int) -> bool:
+        """Tell whether two terms must never share a group."""
         if (drugs[a] or drugs[b]) and not _is_same_drug(folded[a], folded[b], language):
             return True
         if names[a] in broader[b] or names[b] in broader[a]:

@@ -37,12 +37,13 @@ def node2vec(graph: csr_matrix, width: int) -> np.ndarray:
     linked = np.flatnonzero(np.diff(graph.indptr))
     if not len(linked):
         return vectors
-    totals = np.concatenate([[0], np.cumsum(graph.data, dtype=float)])
+    cumulative_weights = np.concatenate([[0], np.cumsum(graph.data, dtype=float)])
 
     def neighbours(nodes: np.ndarray) -> np.ndarray:
         """Draw one neighbour of each node, by the weights of its edges."""
         first, last = graph.indptr[nodes], graph.indptr[nodes + 1]
-        edges = np.searchsorted(totals, generator.uniform(totals[first], totals[last]), "right") - 1
+        draws = generator.uniform(cumulative_weights[first], cumulative_weights[last])
+        edges = np.searchsorted(cumulative_weights, draws, "right") - 1
         return np.asarray(graph.indices[np.clip(edges, first, last - 1)])
 
     # Each item holds one step of all the walks.

@@ -8,11 +8,11 @@ from .words import whole_words
 
 _NUMBER = r"(?:\d+|an?|one|two|three|four|five|six|seven|eight|nine|ten|few|several|couple(?: of)?)"
 _ORDINALS = {
-    word: number
-    for number, words in enumerate(
-        ("first 1st one", "second 2nd two", "third 3rd three", "fourth 4th", "fifth 5th"), 1
-    )
-    for word in words.split()
+    **dict.fromkeys(("first", "1st", "one"), 1),
+    **dict.fromkeys(("second", "2nd", "two"), 2),
+    **dict.fromkeys(("third", "3rd", "three"), 3),
+    **dict.fromkeys(("fourth", "4th"), 4),
+    **dict.fromkeys(("fifth", "5th"), 5),
 }
 _PICKING = r"(?:\W|\b(?:i|mean|want|show|me|the|number|option|question|please|yes|ok)\b)*"
 

@@ -14,6 +14,7 @@ _RELATIVE = "dad|father|mom|mum|mother|husband|wife"
 
 
 def _person(name: str, pattern: str, youngest: float = 18, oldest: float = math.inf) -> Person:
+    """The ages are in years."""
     return Person(name, whole_words(pattern), youngest * DAYS_A_YEAR, oldest * DAYS_A_YEAR)
 
 

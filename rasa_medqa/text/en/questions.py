@@ -13,7 +13,7 @@ QUESTIONS = Questions(
         r"should|do|does|will)\b"
     ),
     question_joint=re.compile(r"(?=\b(?:and|also),? (?:what|how|why|when) (?!about)\w+ \w+)"),
-    openers=(("please", "doctor", "hi", "quick question", "so")),
+    openers=("please", "doctor", "hi", "quick question", "so"),
     aspects={
         name: whole_words(pattern)
         for name, pattern in {

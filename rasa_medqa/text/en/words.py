@@ -121,7 +121,10 @@ def is_common(word: str) -> bool:
 
 def idf(word: str) -> float:
     """Return how rare a word is, from near 0 to 1."""
-    return math.log(2 + _ranks().get(word, len(_ranks()))) / math.log(2 + len(_ranks()))
+    unknown_rank = len(_ranks())
+    rank = _ranks().get(word, unknown_rank)
+    # Ranks start at 0, and the offset keeps the commonest word above an IDF of 0.
+    return math.log(2 + rank) / math.log(2 + unknown_rank)
 
 
 def is_written_in(text: str) -> bool:

@@ -36,7 +36,8 @@ def value_of(words: str) -> tuple[float, float] | None:
     if words.endswith("几"):
         readings = words[:-1] + "一", words[:-1] + "九"
     elif (pair := _NEIGHBOURS.fullmatch(words)) and not {"零", "点"} & set(words):
-        readings = pair[1] + pair[2] + pair[4], pair[1] + pair[3] + pair[4]
+        before, first_digit, second_digit, place = pair.groups()
+        readings = before + first_digit + place, before + second_digit + place
     try:
         low, high = sorted(float(cn2an.cn2an(reading, "smart")) for reading in readings)
     except (ValueError, KeyError, IndexError):
@@ -53,6 +54,7 @@ def fraction_of(filler: str, unit: str, rest: str) -> float:
     amount = value_of(rest.strip("零个多月"))
     if not amount:
         return 0.0
+    # Months follow an age in years, and tenths follow degrees.
     return amount[0] / 12 if unit == "岁" else amount[0] / 10
 
 

@@ -16,6 +16,7 @@ _NO_RELATIVE = "(?![爸妈爷奶姥外哥姐弟妹老朋同家们的媳婆公儿
 
 
 def _person(name: str, pattern: str, youngest: float = 18, oldest: float = math.inf) -> Person:
+    """The ages are in years."""
     return Person(name, re.compile(pattern), youngest * DAYS_A_YEAR, oldest * DAYS_A_YEAR)
 
 

@@ -34,22 +34,25 @@ def _dictionary() -> tuple[jieba.Tokenizer, dict[str, str]]:
 
 def word_edges(text: str) -> list[int]:
     """Return the offsets between the words of normalised text, both ends included."""
-    return [0, *accumulate(map(len, _dictionary()[0].cut(text, HMM=False)))]
+    segmenter, _ = _dictionary()
+    words = segmenter.cut(text, HMM=False)
+    return [0, *accumulate(map(len, words))]
 
 
 def part_of_speech(word: str) -> str:
     """Return jieba's tag for a normalised word."""
     if word.isascii() and word.isalnum():
         return "m" if word.isdigit() else "eng"
-    return _dictionary()[1].get(word, "x")
+    _, tags = _dictionary()
+    return tags.get(word, "x")
 
 
 def idf(word: str) -> float:
     """Return how rare a word is in general Chinese, from near 0 to 1."""
-    segmenter = _dictionary()[0]
-    return 1 - math.log1p(segmenter.FREQ.get(word, 0)) / math.log(
-        segmenter.total / _COMMONEST_ONE_IN
-    )
+    segmenter, _ = _dictionary()
+    frequency = segmenter.FREQ.get(word, 0)
+    highest_frequency = segmenter.total / _COMMONEST_ONE_IN
+    return 1 - math.log1p(frequency) / math.log(highest_frequency)
 
 
 def is_written_in(text: str) -> bool:
@@ -75,7 +78,8 @@ def search_grams(words: list[str]) -> list[str]:
 
 def is_common(word: str) -> bool:
     """Tell whether a word is in the general dictionary."""
-    return bool(_dictionary()[0].FREQ.get(word))
+    segmenter, _ = _dictionary()
+    return bool(segmenter.FREQ.get(word))
 
 
 def passage_terms(text: str) -> list[str]:
