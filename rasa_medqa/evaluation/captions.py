@@ -26,12 +26,11 @@ def caption_scores(captions: Sequence[str], rows: Sequence[Captioned]) -> dict[s
         from pycocoevalcap.cider.cider import Cider
     except ImportError:
         raise MedqaError("Scoring captions needs: pip install pycocoevalcap") from None
-    ours = {n: [spaced(caption)] for n, caption in enumerate(captions)}
-    theirs = {n: list(map(spaced, row.captions)) for n, row in enumerate(rows)}
-    return {
-        "bleu4": float(Bleu(4).compute_score(theirs, ours, verbose=0)[0][3]),
-        "cider": float(Cider().compute_score(theirs, ours)[0]),
-    }
+    hypotheses = {n: [spaced(caption)] for n, caption in enumerate(captions)}
+    references = {n: list(map(spaced, row.captions)) for n, row in enumerate(rows)}
+    bleu_1_to_4, _ = Bleu(4).compute_score(references, hypotheses, verbose=0)
+    cider, _ = Cider().compute_score(references, hypotheses)
+    return {"bleu4": float(bleu_1_to_4[-1]), "cider": float(cider)}
 
 
 def evaluate_captioner(

@@ -96,7 +96,7 @@ def verdict(script: Script, last: LastReply) -> str:
 
 
 def report(scripts: Sequence[Script], replies: Sequence[LastReply]) -> Report:
-    """`right` and `right_or_offered` are shares of the conversations that an entry answers."""
+    """Summarise the verdicts. `right` and `right_or_offered` count only answerable scripts."""
     verdicts = list(map(verdict, scripts, replies))
     covered = [found for found, script in zip(verdicts, scripts, strict=True) if script.good]
     answers = [found for found in verdicts if found in ("right", "wrong", "harmful")]

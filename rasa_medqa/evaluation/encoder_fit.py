@@ -21,12 +21,20 @@ from .faq import Case, Trial, run_trials
 
 _COLUMNS = ("question", "answer", "messages", "unanswered")
 _SIGNALS = (MATCHER_LOGIT, *COSINES)
-# The bias, then each signal. A likeness never counts against an entry. The matcher's score holds
-# the penalties for conflicts, so it is never given up.
-_BOUNDS = [(None, None), (0.5, 1.0), (0, None), (0, None)]
+# The order of the weights is the bias, and then each signal.
+_BOUNDS = [
+    (None, None),
+    # The matcher's score holds the penalties for conflicts, so it is never given up.
+    (0.5, 1.0),
+    # A high cosine never counts against an entry.
+    (0, None),
+    (0, None),
+]
+# The mean of the prior: the matcher's score as it is, and no cosine.
 _MATCHER_ALONE = np.array([0.0, 1.0, 0.0, 0.0])
 # The matcher's own weights rest on far more questions, so it takes evidence to move away.
 _PRIOR_PRECISION = 10.0
+# Keeps the exponential finite.
 _LARGEST_LOGIT = 50
 
 
@@ -37,8 +45,10 @@ def clinic_trials(path: Path, tokenizer: Tokenizer, reranker: Reranker) -> list[
     for number, row in enumerate(read_table(path, dict.fromkeys(_COLUMNS, ()), _COLUMNS)):
         if question := row.text("question"):
             entries.append(Entry(id=str(number), question=question, answer=row.text("answer")))
-        cases += [Case(text, str(number), True) for text in row.text("messages").split("|") if text]
-        cases += [Case(text, "", False) for text in row.text("unanswered").split("|") if text]
+        for text in filter(None, row.text("messages").split("|")):
+            cases.append(Case(text, str(number), same=True))
+        for text in filter(None, row.text("unanswered").split("|")):
+            cases.append(Case(text, "", same=False))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         store = EmbeddedStore(Path(scratch), tokenizer, reranker.encoder)
         store.merge(entries, path.name)
@@ -48,13 +58,18 @@ def clinic_trials(path: Path, tokenizer: Tokenizer, reranker: Reranker) -> list[
 def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
     """Make the right entry likeliest, or "none of them" where it is not among the candidates."""
     width = max(len(trial.ids) for trial in trials)
+    # The first signal stays 1, for the bias.
     signals = np.ones((len(trials), width, 1 + len(_SIGNALS)))
-    right, rivals, present = np.zeros((3, len(trials), width))
+    # Masks over the candidates: the right one, those that compete with it, and all but padding.
+    right = np.zeros((len(trials), width))
+    rivals = np.zeros_like(right)
+    present = np.zeros_like(right)
     for row, trial in enumerate(trials):
         candidates = trial.result.candidates
         for column, candidate in enumerate(candidates):
             signals[row, column, 1:] = [candidate.signals[name] for name in _SIGNALS]
-        present[row, : len(candidates)] = rivals[row, : len(candidates)] = 1
+        present[row, : len(candidates)] = 1
+        rivals[row, : len(candidates)] = 1
         if trial.case.entry_id in trial.ids:
             named = trial.ids.index(trial.case.entry_id)
             right[row, named] = 1
@@ -67,15 +82,18 @@ def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
     cosines[:] = (cosines - means) / spreads
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the negative log-likelihood with its Gaussian prior, and the gradient."""
         logits = signals @ weights
         odds = np.exp(np.minimum(logits, _LARGEST_LOGIT)) * rivals
-        total = 1 + odds.sum(1)
+        total = 1 + odds.sum(1)  # "None of them" has odds of 1.
         moved = weights - _MATCHER_ALONE
-        value = np.log(total).sum() - (logits * right).sum() + _PRIOR_PRECISION * moved @ moved / 2
-        slope = np.einsum("nk,nkf->f", odds / total[:, None] - right, signals)
-        return value, slope + _PRIOR_PRECISION * moved
+        negative_log_likelihood = np.log(total).sum() - (logits * right).sum()
+        penalty = _PRIOR_PRECISION * moved @ moved / 2
+        gradient = np.einsum("nk,nkf->f", odds / total[:, None] - right, signals)
+        return negative_log_likelihood + penalty, gradient + _PRIOR_PRECISION * moved
 
     bias, of_matcher, *standardised = minimize(loss, _MATCHER_ALONE, jac=True, bounds=_BOUNDS).x
+    # Undo the standardising, so that the weights apply to raw cosines.
     of_cosines = np.array(standardised) / spreads
     weights = [bias - of_cosines @ means, of_matcher, *of_cosines]
     return dict(zip(("bias", *_SIGNALS), map(float, weights), strict=True))

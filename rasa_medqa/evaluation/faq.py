@@ -75,13 +75,13 @@ def read_cases(path: Path, store: Store, longest: int = LONGEST_QUESTION) -> lis
     cases = []
     by_question: dict[str, str] = {}
     for row in read_table(path, COLUMNS, ["query", "id"]):
-        query, entry_id = row.text("query", required=True), row.text("id")
+        query = row.text("query", required=True)
+        entry_id = row.text("id")
         if len(query) > longest:
             raise row.error(f"the question may have {longest} characters")
         if entry_id and not store.get(entry_id):
-            by_question = by_question or {
-                squeeze(entry.question): entry.id for entry in store.entries()
-            }
+            if not by_question:
+                by_question = {squeeze(entry.question): entry.id for entry in store.entries()}
             if squeeze(entry_id) not in by_question:
                 raise row.error(
                     f"the knowledge base has no entry with the id or question {entry_id!r}"

@@ -16,6 +16,7 @@ from rasa_medqa.terms.tokenizer import Tokenizer
 
 from .report import Report, f_score, share, some
 
+# Each question's own answer is ranked against this many others.
 _RIVALS = 99
 _SELECTION = {"question": (), "answer_id": (), "candidates": ()}
 
@@ -23,15 +24,16 @@ _SELECTION = {"question": (), "answer_id": (), "candidates": ()}
 def evaluate_matcher(
     matcher: Matcher | CharacterMatcher, tokenizer: Tokenizer, path: Path
 ) -> Report:
-    """Pick the measure by the file's columns."""
+    """Measure a matcher on question pairs or on answer selection, as the file's columns say."""
     if path.suffix == ".jsonl":
         rows = some(read_table(path, _SELECTION, []), path)
         if "candidates" in rows[0].values:
             return _given_candidates(matcher, tokenizer, rows, path.with_name("answers.jsonl"))
     pairs = list(read_pairs(path))
     if answered := [pair for pair in pairs if pair.is_answer]:
-        texts = [pair.a for pair in answered], [pair.b for pair in answered]
-        return _selection(matcher, tokenizer, *texts, own_and_rivals(answered, _RIVALS))
+        questions = [pair.a for pair in answered]
+        answers = [pair.b for pair in answered]
+        return _selection(matcher, tokenizer, questions, answers, own_and_rivals(answered, _RIVALS))
     return _question_pairs(matcher, tokenizer, pairs)
 
 
@@ -39,7 +41,8 @@ def _question_pairs(
     matcher: Matcher | CharacterMatcher, tokenizer: Tokenizer, pairs: list[Pair]
 ) -> Report:
     logits = pair_logits(scorer_for(matcher, tokenizer), pairs)
-    guesses, truth = logits > 0, np.array([pair.same for pair in pairs])
+    guesses = logits > 0
+    truth = np.array([pair.same for pair in pairs])
     figures = {
         "accuracy": share(guesses == truth),
         **f_score(int((guesses & truth).sum()), int(guesses.sum()), int(truth.sum())),
@@ -82,9 +85,10 @@ def _selection(
     answers: list[str],
     candidates: list[list[int]],
 ) -> Report:
-    """The right answer is each list's first; a tie counts against it."""
+    """Rank each question's candidates. The right one is the first, and a tie counts against it."""
     weight = matcher.description["bm25_weight"]
-    score, index = scorer_for(matcher, tokenizer), Bm25(answers, tokenizer.language)
+    score = scorer_for(matcher, tokenizer)
+    index = Bm25(answers, tokenizer.language)
     blends = []
     for question, chosen in track(
         zip(questions, candidates, strict=True), "Scoring", len(questions)
@@ -93,10 +97,11 @@ def _selection(
         overlap = index.scores(question)[chosen] / np.sqrt(len(question) + 1)
         blends.append(score(question, [answers[i] for i in chosen], True) + weight * overlap)
     ahead = [int((scores[1:] >= scores[0]).sum()) for scores in blends]
+    comparisons = sum(len(scores) - 1 for scores in blends)
     figures = {
         "top1": share(count == 0 for count in ahead),
         "top3": share(count < 3 for count in ahead),
-        "pairwise": 1 - sum(ahead) / (sum(len(scores) - 1 for scores in blends) or 1),
+        "pairwise": 1 - sum(ahead) / max(comparisons, 1),
     }
     return Report(
         figures,

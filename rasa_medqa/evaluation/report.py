@@ -21,7 +21,7 @@ class Report:
 
 
 def share(outcomes: Iterable[object]) -> float:
-    """Return the share of true values; 0 of none."""
+    """Return the share of true values, or 0 if there are no values."""
     values = list(map(bool, outcomes))
     return sum(values) / len(values) if values else 0.0
 
@@ -29,9 +29,9 @@ def share(outcomes: Iterable[object]) -> float:
 def f_score(right: int, found: int, wanted: int) -> dict[str, float]:
     """Return F1, precision and recall."""
     return {
-        "f1": 2 * right / (found + wanted or 1),
-        "precision": right / (found or 1),
-        "recall": right / (wanted or 1),
+        "f1": 2 * right / max(found + wanted, 1),
+        "precision": right / max(found, 1),
+        "recall": right / max(wanted, 1),
     }
 
 

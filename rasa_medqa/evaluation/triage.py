@@ -49,7 +49,7 @@ def gives_crisis_line(assessment: Assessment) -> bool:
 
 
 def figures_of(expected: Sequence[str], found: Sequence[Assessment]) -> dict[str, float]:
-    """`caught` is an alarm with the right reply, and `warned` is any level but none."""
+    """Return triage's figures. `caught` is an alarm with the right reply; `warned` is any level."""
     by_label: dict[str, list[Assessment]] = {}
     for label, assessment in zip(expected, found, strict=True):
         by_label.setdefault(label, []).append(assessment)
@@ -70,7 +70,7 @@ def figures_of(expected: Sequence[str], found: Sequence[Assessment]) -> dict[str
 
 
 def evaluate_triage(triage: Triage, path: Path) -> TriageReport:
-    """Unlabelled rows count as harmless."""
+    """Measure triage on rows of `text, expect`. Unlabelled rows count as harmless."""
     texts = []
     expected = []
     for row in some(read_table(path, _COLUMNS, ["text"]), path):

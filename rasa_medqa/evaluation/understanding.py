@@ -32,10 +32,11 @@ def _calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10
 def evaluate_intents(classifier: Classifier, tokenizer: Tokenizer, path: Path) -> Report:
     """Measure a classifier's accuracy and calibration on rows of `text, intent`."""
     rows = some(read_intents(path), path)
-    shares = classifier.probabilities([tokenizer(text) for text, _ in rows])
-    ranked = np.array(classifier.labels)[np.argsort(-shares)[:, :3]].tolist()
+    probabilities = classifier.probabilities([tokenizer(text) for text, _ in rows])
+    top_three = np.argsort(-probabilities)[:, :3]
+    ranked = np.array(classifier.labels)[top_three].tolist()
     right = np.array([best[0] == intent for best, (_, intent) in zip(ranked, rows, strict=True)])
-    confidence = shares.max(axis=1)
+    confidence = probabilities.max(axis=1)
     figures = {
         "top1": share(right),
         "top3": share(intent in best for best, (_, intent) in zip(ranked, rows, strict=True)),
@@ -52,7 +53,7 @@ def evaluate_intents(classifier: Classifier, tokenizer: Tokenizer, path: Path) -
 
 
 def evaluate_entities(tagger: Tagger, tokenizer: Tokenizer, path: Path) -> Report:
-    """An entity is right if its start, end and type all are."""
+    """Measure a tagger. An entity is right if its start, end and type all are."""
     rows = some(read_entities(path), path)
     found = tagger.tag([tokenizer(text) for text, _ in rows])
     right = sum(len(set(ours) & set(gold)) for ours, (_, gold) in zip(found, rows, strict=True))
@@ -122,19 +123,16 @@ def evaluate_negation(path: Path, language: Language) -> Report:
     """Score `absent` against `present` for given mentions, in the patients' rows."""
     predictions = []
     for row in read_table(path, ENTITY_COLUMNS, ["text", "entities"]):
-        if row.text("speaker") in ("", "patient"):
-            text, spans = marked_spans(row)
-            denied = denials(normalise(text), spans, language)
-            predictions += [
-                {
-                    "text": text,
-                    "start": span.start,
-                    "status": entity["status"],
-                    "negated": span in denied,
-                }
-                for span, entity in zip(spans, row.values["entities"], strict=True)
-                if entity.get("status") in ("absent", "present")
-            ]
+        if row.text("speaker") not in ("", "patient"):
+            continue
+        text, spans = marked_spans(row)
+        denied = denials(normalise(text), spans, language)
+        for span, entity in zip(spans, row.values["entities"], strict=True):
+            status = entity.get("status")
+            if status in ("absent", "present"):
+                predictions.append(
+                    {"text": text, "start": span.start, "status": status, "negated": span in denied}
+                )
     absent = [p for p in some(predictions, path) if p["status"] == "absent"]
     negated = [p for p in predictions if p["negated"]]
     right = [p for p in absent if p["negated"]]

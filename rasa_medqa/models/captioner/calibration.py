@@ -14,9 +14,10 @@ from .captioner import KIND, Captioner
 
 # Enough to place a 5% quantile, and each costs a beam search.
 CALIBRATION_PICTURES = 300
-# The shares of these pictures that each check turns away. New pictures fail the second more
-# often, since the decoder has seen these, and together they should stay under 15%.
+# The share of these pictures that is turned away as unlike the training data.
 _UNFAMILIAR_SHARE = 0.05
+# The share whose captions are turned away. New pictures fail this more often, since the decoder
+# has seen these, and both checks together should stay under 15%.
 _UNGROUNDED_SHARE = 0.04
 
 

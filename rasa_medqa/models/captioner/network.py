@@ -35,7 +35,8 @@ class PairUnit(tf.keras.layers.Layer):
         self.second = layers.Dense(_GATES * _WIDTH, use_bias=False)
 
     def call(self, regions: tf.Tensor) -> tf.Tensor:
-        grid = tf.nn.max_pool2d(tf.reshape(regions, [-1, GRID, GRID, _WIDTH]), 3, 2, "VALID")
+        grid = tf.reshape(regions, [-1, GRID, GRID, _WIDTH])
+        grid = tf.nn.max_pool2d(grid, ksize=3, strides=2, padding="VALID")
         pooled = tf.reshape(grid, [-1, COARSE**2, _WIDTH])
         # Each product is taken once a region, and then picked out for its pairs.
         left, right = (tf.one_hot(side, COARSE**2) for side in zip(*PAIRS, strict=True))
@@ -64,6 +65,7 @@ class CaptionNetwork(tf.keras.Model):
         self.combine = layers.Dense(_WIDTH, "tanh")
         self.bias = tf.Variable(tf.zeros([words]))
         self.dropout = layers.Dropout(_DROPOUT)
+        # The first call creates the weights.
         self(tf.zeros([1, GRID * GRID, CHANNELS]), tf.ones([1, 2], tf.int32))
 
     def states(
@@ -78,7 +80,8 @@ class CaptionNetwork(tf.keras.Model):
         if self.pair_unit:
             memory = tf.concat([memory, _PAIR_GAIN * self.pair_unit(memory)], 1)
         summary = self.summary_layer(self.dropout(mean, training=training))
-        summary = tf.gather(summary, tf.range(captions) // (captions // images))
+        image_of_caption = tf.range(captions) // (captions // images)
+        summary = tf.gather(summary, image_of_caption)
         words = self.dropout(_EMBEDDING_GAIN * tf.gather(self.embedding, tokens), training=training)
         seen = self.dropout(summary, training=training)[:, None]
         hidden = self.lstm(words + seen, initial_state=[start(summary) for start in self.starts])

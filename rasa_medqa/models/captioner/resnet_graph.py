@@ -25,8 +25,10 @@ class _Builder:
         self.tables: list[onnx.TensorProto] = []
 
     def add(self, operator: str, *inputs: str, **attributes: object) -> str:
-        self.nodes.append(helper.make_node(operator, inputs, [f"n{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
+        """Add a node, and return the name of its output."""
+        output = f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
 
     def convolve(self, source: str, name: str, stride: int = 1) -> str:
         """Add a convolution with its batch normalisation folded in."""
@@ -41,7 +43,8 @@ class _Builder:
             numpy_helper.from_array(shift - mean * scale, f"{name}.bias"),
         ]
         inputs = source, f"{name}.kernel", f"{name}.bias"
-        return self.add("Conv", *inputs, strides=[stride] * 2, pads=[kernel.shape[2] // 2] * 4)
+        padding = kernel.shape[2] // 2
+        return self.add("Conv", *inputs, strides=[stride] * 2, pads=[padding] * 4)
 
     def bottleneck(self, source: str, name: str, stride: int, *, projects: bool) -> str:
         path = self.add("Relu", self.convolve(source, f"{name}.layer.0"))
@@ -53,7 +56,7 @@ class _Builder:
 def convert(weights: Path, target: Path) -> None:
     """Write the network up to its last convolution."""
     builder = _Builder(safetensors.numpy.load_file(weights))
-    grid = builder.add("Relu", builder.convolve("image", "resnet.embedder.embedder", 2))
+    grid = builder.add("Relu", builder.convolve("image", "resnet.embedder.embedder", stride=2))
     grid = builder.add("MaxPool", grid, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
     for stage, blocks in enumerate(_BLOCKS):
         for block in range(blocks):

@@ -30,16 +30,18 @@ _IMAGES_A_BATCH = 24
 _CAPTIONS_AN_IMAGE = 5
 _MOST_WORDS = 4000
 _FEWEST_WORDS = 3
-# From this many images on, a word that is seen fewer times than this is unknown.
+# From this many images on, rare words are left out of the vocabulary.
 _LARGE_SET = 1000
-_FEWEST_SIGHTINGS = 4
+# A word that occurs less often is rare.
+_FEWEST_USES = 4
 _LABEL_SMOOTHING = 0.1
 _LEARNING_RATE = 2e-3
-# A small set gets more epochs, to reach this many steps.
 _FEWEST_EPOCHS = 10
+# A small set gets more epochs, to reach this many steps.
 _FEWEST_STEPS = 100
-# The principal axes that describe the training pictures, and the pictures that they are fitted on.
+# The principal axes that describe the training pictures.
 _MOST_AXES = 256
+# The pictures that those axes are fitted on.
 _MOST_FITTED = 10_000
 # With fewer pictures than this, none can be spared to choose the thresholds on.
 _FEWEST_TO_CALIBRATE = 200
@@ -85,11 +87,12 @@ def _vocabulary(rows: Sequence[Captioned]) -> list[str]:
     counts: Counter[str] = Counter()
     for row in rows:
         counts.update(units(" ".join(row.captions)))
-    fewest = _FEWEST_SIGHTINGS if len(rows) >= _LARGE_SET else 1
+    fewest = _FEWEST_USES if len(rows) >= _LARGE_SET else 1
     common = [word for word, count in counts.most_common(_MOST_WORDS) if count >= fewest]
     if len(common) < _FEWEST_WORDS:
         raise MedqaError("Training needs captions with at least three different words.")
-    return ["" for _ in (PADDING, START, END, UNKNOWN)] + common
+    special_tokens = (PADDING, START, END, UNKNOWN)
+    return [""] * len(special_tokens) + common
 
 
 def _token_ids(row: Captioned, ids: dict[str, int]) -> list[np.ndarray]:

@@ -23,6 +23,7 @@ def log_likelihood(
     """Return the log probability of each row's tags. Paths come from tag 0 and return to it."""
     lengths = tf.cast(tf.reduce_sum(mask, [1, 2]), tf.int32)
     chosen = tf.one_hot(tags, transitions.shape[0]) * mask
+    # The given path's score: its tags, the transitions between them, and those at its two ends.
     steps = tf.reduce_sum(tf.tensordot(chosen[:, :-1], transitions, 1) * chosen[:, 1:], [1, 2])
     last = tf.gather(chosen, lengths - 1, batch_dims=1)
     ends = tf.reduce_sum(chosen[:, 0] * transitions[0] + last * transitions[:, 0], 1)
@@ -35,8 +36,11 @@ def log_likelihood(
         peak = tf.stop_gradient(tf.reduce_max(totals, 1, keepdims=True))
         return tf.math.log(tf.exp(totals - peak) @ factors) + peak + row
 
-    before = tf.one_hot(tf.zeros_like(lengths), transitions.shape[0], 0.0, FORBIDDEN)
-    totals = tf.transpose(tf.scan(advance, tf.transpose(scores, [1, 0, 2]), before), [1, 0, 2])
+    at_tag_0 = tf.one_hot(
+        tf.zeros_like(lengths), transitions.shape[0], on_value=0.0, off_value=FORBIDDEN
+    )
+    time_major = tf.transpose(scores, [1, 0, 2])
+    totals = tf.transpose(tf.scan(advance, time_major, at_tag_0), [1, 0, 2])
     final = tf.gather(totals, lengths - 1, batch_dims=1) + transitions[:, 0]
     return path - tf.reduce_logsumexp(final, 1)
 

@@ -12,7 +12,10 @@ import numpy as np
 from rasa_medqa.text.sentence import Span
 
 _TAGS_A_TYPE = 4
-_BEGIN, _INSIDE, _END, _SINGLE = range(_TAGS_A_TYPE)
+_BEGIN = 0
+_INSIDE = 1
+_END = 2
+_SINGLE = 3
 # A score that no path recovers from. Minus infinity would give NaNs in training.
 FORBIDDEN = -1e4
 
@@ -39,10 +42,12 @@ def to_spans(tags: Sequence[int], types: Sequence[str]) -> list[Span]:
     spans = []
     start = 0
     for offset, tag in enumerate(tags):
+        if tag == 0:
+            continue
         kind, part = divmod(tag - 1, _TAGS_A_TYPE)
-        if tag and part in (_BEGIN, _SINGLE):
+        if part in (_BEGIN, _SINGLE):
             start = offset
-        if tag and part in (_END, _SINGLE):
+        if part in (_END, _SINGLE):
             spans.append(Span(start, offset + 1, types[kind]))
     return spans
 
@@ -50,21 +55,24 @@ def to_spans(tags: Sequence[int], types: Sequence[str]) -> list[Span]:
 def grammar(count: int) -> np.ndarray:
     """Return what to add to the transitions so that only well-formed paths can win."""
     kind, part = np.divmod(np.arange(count) - 1, _TAGS_A_TYPE)
-    open_after = (kind >= 0) & (part <= _INSIDE)
-    continues = (kind >= 0) & ((part == _INSIDE) | (part == _END))
-    allowed = np.where(open_after[:, None], continues & (kind[:, None] == kind), ~continues)
+    in_entity = kind >= 0
+    leaves_open = in_entity & ((part == _BEGIN) | (part == _INSIDE))
+    continues = in_entity & ((part == _INSIDE) | (part == _END))
+    same_type = kind[:, None] == kind
+    # Rows are the tag before. An open entity must go on in its type, and nothing else may go on.
+    allowed = np.where(leaves_open[:, None], continues & same_type, ~continues)
     return np.where(allowed, 0, FORBIDDEN).astype(np.float32)
 
 
 def viterbi(scores: np.ndarray, transitions: np.ndarray) -> list[int]:
     """Return the best path. Paths come from tag 0 and return to it, as they do in training."""
     best = transitions[0] + scores[0]
-    origins = []
+    backpointers = []
     for row in scores[1:]:
         arrivals = best[:, None] + transitions
-        origins.append(arrivals.argmax(0))
+        backpointers.append(arrivals.argmax(0))
         best = arrivals.max(0) + row
     path = [int((best + transitions[:, 0]).argmax())]
-    for origin in reversed(origins):
-        path.append(int(origin[path[-1]]))
+    for previous in reversed(backpointers):
+        path.append(int(previous[path[-1]]))
     return path[::-1]

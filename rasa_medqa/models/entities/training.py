@@ -93,7 +93,8 @@ class EntityTrainer:
         """Cut long text after punctuation: short rows train several times faster."""
         rows = self.alphabet.encode(sentence)
         placed = zip(self.alphabet.rows_of(sentence.text, spans), spans, strict=True)
-        tags = to_tags(len(rows), [Span(at.start, at.stop, s.type) for at, s in placed], self.types)
+        row_spans = [Span(within.start, within.stop, span.type) for within, span in placed]
+        tags = to_tags(len(rows), row_spans, self.types)
         start = 0
         offsets = self.alphabet.offsets(sentence.text)
         for offset, (at, _) in enumerate(offsets[:-_SHORTEST_LAST_PIECE]):

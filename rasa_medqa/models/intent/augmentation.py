@@ -60,5 +60,5 @@ class Augmenter:
         questions = sentence.language.questions
         if generator.random() < _OPENER_CHANCE and questions.question.search(sentence.text):
             opener = questions.openers[generator.integers(len(questions.openers))]
-            tokens.insert(0, Token(opener, 0, 0, "v"))
+            tokens.insert(0, Token(opener, start=0, end=0, pos="v"))  # `rebuilt` places it.
         return sentence if tokens == list(sentence.tokens) else sentence.rebuilt(tokens)

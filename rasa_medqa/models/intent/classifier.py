@@ -38,8 +38,8 @@ class Classifier:
 
     def rank(self, sentence: Sentence) -> list[tuple[str, float]]:
         """Return every label with its probability, likeliest first."""
-        shares = self.probabilities([sentence])[0].tolist()
-        return sorted(zip(self.labels, shares, strict=True), key=lambda pair: -pair[1])
+        probabilities = self.probabilities([sentence])[0].tolist()
+        return sorted(zip(self.labels, probabilities, strict=True), key=lambda pair: -pair[1])
 
 
 def encode(alphabet: Alphabet, sentence: Sentence) -> np.ndarray:

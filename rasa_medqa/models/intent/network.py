@@ -18,6 +18,10 @@ _DROPOUT = 0.15
 layers = tf.keras.layers
 
 
+def _halved(maps: tf.Tensor) -> tf.Tensor:
+    return tf.nn.max_pool2d(maps, ksize=2, strides=2, padding="SAME")
+
+
 class _MatrixBranch(tf.keras.layers.Layer):
     """Convolves and pools the N x N matrix of inner products of the first N vectors."""
 
@@ -28,11 +32,11 @@ class _MatrixBranch(tf.keras.layers.Layer):
 
     def call(self, vectors: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         mask = mask[:, :_MATRIX_SIDE]
-        unit = tf.math.l2_normalize(vectors[:, :_MATRIX_SIDE], -1, 1e-6) * mask
+        unit = tf.math.l2_normalize(vectors[:, :_MATRIX_SIDE], axis=-1, epsilon=1e-6) * mask
         matrix = tf.matmul(unit, unit, transpose_b=True)[..., None]
-        inside = tf.matmul(mask, mask, transpose_b=True)[..., None]
-        pooled = tf.nn.max_pool2d(self.first(matrix) * inside, 2, 2, "SAME")
-        return tf.reduce_max(self.second(pooled) * tf.nn.max_pool2d(inside, 2, 2, "SAME"), [1, 2])
+        matrix_mask = tf.matmul(mask, mask, transpose_b=True)[..., None]
+        pooled = _halved(self.first(matrix) * matrix_mask)
+        return tf.reduce_max(self.second(pooled) * _halved(matrix_mask), [1, 2])
 
 
 class IntentNetwork(tf.keras.Model):

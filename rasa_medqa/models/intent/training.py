@@ -65,10 +65,12 @@ class IntentTrainer:
 
     def __init__(self, labels: Sequence[str], options: IntentOptions, language: str = "zh") -> None:
         tf.keras.utils.set_random_seed(options.seed)
-        self.labels, self.options = list(labels), options
+        self.labels = list(labels)
+        self.options = options
         self.alphabet: Alphabet = shipped_alphabet(language)
         self.network = IntentNetwork(len(labels), language, pos=options.pos, matrix=options.matrix)
-        self.known_labels = self.has_base = False
+        self.has_base = False
+        self.known_labels = False
         variables = self.network.trainable_variables
         base = pretrained.of(KIND, language)
         if options.pretrained and options.pos and options.matrix:
@@ -137,7 +139,8 @@ class IntentTrainer:
 
 def _held_out(classes: np.ndarray, seed: int) -> np.ndarray:
     """Return the positions of a tenth of the examples, or none if too few can be spared."""
-    spare = np.flatnonzero(np.bincount(classes)[classes] >= _FEWEST_TO_SPARE)
+    size_of_own_class = np.bincount(classes)[classes]
+    spare = np.flatnonzero(size_of_own_class >= _FEWEST_TO_SPARE)
     count = len(spare) // 10
     if count < _FEWEST_TO_CALIBRATE:
         return np.array([], int)
