@@ -16,6 +16,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
 
 from rasa_medqa.errors import UnavailableError
+from rasa_medqa.redirects import NoRedirects
 
 FORMATS = ("auto", "json", "wecom", "feishu", "dingtalk")
 _FORMAT_OF_HOST = {
@@ -63,13 +64,6 @@ class Alert:
         return plain.encode("utf-8", "replace")[:_LONGEST_MESSAGE_BYTES].decode(errors="ignore")
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """urllib would follow a redirect with an empty GET, and the alert would count as delivered."""
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
-
-
 def _signature(key: str, message: str) -> str:
     return base64.b64encode(hmac.digest(key.encode(), message.encode(), "sha256")).decode()
 
@@ -104,7 +98,7 @@ class Webhook:
         body = {"msg_type": "text", "content": {"text": alert.as_message()}}
         if not self.secret:
             return body
-        # Feishu signs nothing, with the time and the secret as the key.
+        # Feishu signs an empty message, with the time and the secret as the key.
         seconds = str(int(time.time()))
         return {**body, "timestamp": seconds, "sign": _signature(f"{seconds}\n{self.secret}", "")}
 
@@ -114,7 +108,8 @@ class Webhook:
             body = json.dumps(self._body(alert), ensure_ascii=False).encode("utf-8", "replace")
             headers = {"Content-Type": "application/json; charset=utf-8"}
             request = urllib.request.Request(self._address(), body, headers)
-            opener = urllib.request.build_opener(_NoRedirects)
+            # urllib would follow a redirect with an empty GET, and that would count as delivered.
+            opener = urllib.request.build_opener(NoRedirects)
             with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                 if self._format != "json":
                     _check_robot_answer(response.read(_LONGEST_ANSWER_BYTES))

@@ -15,6 +15,7 @@ from protego import Protego
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.tables import Row
+from rasa_medqa.redirects import NoRedirects
 
 from .faq_markup import marked_rows
 
@@ -25,11 +26,6 @@ _TIMEOUT_SECONDS = 20
 _MOST_BYTES = 5 << 20
 # RFC 9309 asks for five.
 _MOST_REDIRECTS = 5
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *_: object, **__: object) -> None:
-        """Each hop must pass its own site's robots.txt, so the crawler follows them itself."""
 
 
 def _site(url: str) -> str:
@@ -45,7 +41,8 @@ class Crawler:
     def __init__(self) -> None:
         self._rules: dict[str, Protego] = {}
         self._last_visit: dict[str, float] = {}
-        self._opener = urllib.request.build_opener(_NoRedirects)
+        # Each hop must pass its own site's robots.txt, so the crawler follows redirects itself.
+        self._opener = urllib.request.build_opener(NoRedirects)
 
     def rows(self, links: Iterable[str]) -> Iterator[Row]:
         """Yield each page's questions, or one faulty row that says why there are none."""
