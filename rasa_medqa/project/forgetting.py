@@ -19,7 +19,7 @@ def forget_sender(project: Project, sender: str) -> int:
     for attached in records.rows(LESSONS.select().filter_by(sender=sender)):
         store = project.store(project.tokenizer())
         askers = records.rows(LESSONS.select().filter_by(question=attached.question))
-        if len(askers) == 1:
+        if all(asker.sender == sender for asker in askers):
             erase_wording(store, attached.entry_id, attached.question)
     alerts = project.outbox().forget(sender)
     removed = alerts + project.short_lived_values().forget(sender) + records.forget(sender)

@@ -10,11 +10,12 @@ import psutil
 import pytest
 
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.project import forgetting
 from rasa_medqa.project.backup import back_up, restore
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.live import LiveAnswerer
-from rasa_medqa.records.database import FEEDBACK, TURNS
+from rasa_medqa.records.database import FEEDBACK, LESSONS, TURNS
 
 from ..harness import MEDQA, eventually, medqa, records
 
@@ -126,6 +127,16 @@ def test_forgetting_does_not_succeed_while_a_reader_keeps_the_text(clinic, monke
     forgetting.forget_sender(clinic, "a")
     stored = b"".join(path.read_bytes() for path in clinic.state.glob("*.sqlite*"))
     assert PRIVATE.encode() not in stored
+
+
+@pytest.mark.parametrize(("second_sender", "left"), [("a", ()), ("b", (PRIVATE,))])
+def test_forgetting_erases_a_wording_unless_another_gave_it_too(clinic, store, second_sender, left):
+    for entry_id, sender in (("x", "a"), ("y", second_sender)):
+        entry = Entry(id=entry_id, question=entry_id, answer="答", alternatives=(PRIVATE,))
+        store.merge([entry], "console")
+        clinic.records().add(LESSONS, sender=sender, question=PRIVATE, entry_id=entry_id)
+    forgetting.forget_sender(clinic, "a")
+    assert [store.get(entry_id).alternatives for entry_id in "xy"] == [left, left]
 
 
 def test_only_the_owner_can_read_what_is_stored(clinic):
