@@ -15,7 +15,7 @@ from rasa_medqa.records.short_lived import ShortLivedValues
 
 T = TypeVar("T")
 # For each call. WeChat waits five seconds for a whole reply.
-_PATIENCE_SECONDS = 2
+_TIMEOUT_SECONDS = 2
 # For all the calls of an emergency together. They only guard against a second delivery.
 _URGENT_SECONDS = 0.3
 # `forget` cannot reach a worker's memory, so values stay there briefly.
@@ -24,7 +24,9 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class _Allowance:
+class _TimeBudget:
+    """The time that is left for waiting on the shared store."""
+
     seconds: float
 
 
@@ -34,23 +36,24 @@ class _Held:
     expires: float
 
 
-_ALLOWANCE: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
+_URGENT_BUDGET: ContextVar[_TimeBudget | None] = ContextVar("budget", default=None)
 
 
 def set_urgency(*, is_urgent: bool) -> None:
     """Say whether this task, and those that it starts, are answering an emergency."""
-    _ALLOWANCE.set(_Allowance(_URGENT_SECONDS) if is_urgent else None)
+    _URGENT_BUDGET.set(_TimeBudget(_URGENT_SECONDS) if is_urgent else None)
 
 
 async def _in_time(call: Callable[[], T]) -> T:
-    allowance = _ALLOWANCE.get() or _Allowance(_PATIENCE_SECONDS)
+    """Call the shared store in a thread, and give up when the time budget is spent."""
+    budget = _URGENT_BUDGET.get() or _TimeBudget(_TIMEOUT_SECONDS)
     start = time.monotonic()
     try:
-        return await asyncio.wait_for(asyncio.to_thread(call), allowance.seconds)
+        return await asyncio.wait_for(asyncio.to_thread(call), budget.seconds)
     except asyncio.TimeoutError:
         raise UnavailableError("The store of short-lived values is slow.") from None
     finally:
-        allowance.seconds -= time.monotonic() - start
+        budget.seconds -= time.monotonic() - start
 
 
 class AppValues:
@@ -63,6 +66,7 @@ class AppValues:
     def _hold(self, key: tuple[str, str], value: bytes, seconds: int) -> None:
         seconds = min(seconds, _MEMORY_SECONDS)
         self._memory[key] = _Held(value, time.monotonic() + seconds)
+        # Reading an expired value drops it.
         asyncio.get_running_loop().call_later(seconds + 1, self._held, key)
 
     def _held(self, key: tuple[str, str]) -> bytes | None:
@@ -82,6 +86,7 @@ class AppValues:
             is_stored = await _in_time(lambda: self._shared.put(*key, value, seconds, new=new))
         except MedqaError as error:
             logger.warning("%s", error)
+            # Another task may have taken the name during the wait.
             if new and self._held(key):
                 return False
             self._hold(key, value, seconds)

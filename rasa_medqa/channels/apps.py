@@ -11,7 +11,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from rasa.core.channels.channel import InputChannel, OutputChannel, UserMessage
 from rasa.shared.exceptions import InvalidConfigException
@@ -31,18 +31,25 @@ from .photos import IMAGE, Handler, storing_photos
 from .rest import readable
 from .screening import ScreeningHandler
 
+T = TypeVar("T")
 HOUR = 3600
 DAY = 24 * HOUR
 # An older signed request may be a replay.
 _FRESH_SECONDS = 300
 # An event holds a message's text, and never its photo.
-_LARGEST_EVENT = 256 * 1024
+_LARGEST_EVENT_BYTES = 256 * 1024
 # A token is renewed this long before it runs out, so that none does so during a call.
 _TOKEN_MARGIN_SECONDS = 300
-_PAUSES_BEFORE_SENDING = (0, 0.5, 2)
+# In seconds, one before each try of a call.
+_RETRY_PAUSES = (0, 0.5, 2)
 # A platform may ask for a wait before the next try. A reply waits so long in all.
 _LONGEST_WAIT_SECONDS = 600
 _URGENT = re.compile("utter_(?:possible_)?(?:emergency|crisis|same_day)")
+# These apps read <a> and <at> in plain text as markup, unless a word joiner follows the bracket.
+_MARKUP = re.compile("<(?=/?[a-zA-Z])")
+_WORD_JOINER = "\u2060"
+# Values that belong to no user, such as the access token, are stored under this name.
+NO_USER = ""
 logger = logging.getLogger(__name__)
 
 
@@ -66,6 +73,8 @@ class Outgoing:
 
 
 class _Collector(OutputChannel):
+    """Gathers the replies of one turn."""
+
     def __init__(self, name: str) -> None:
         self.name = lambda: name
         self.replies: list[Outgoing] = []
@@ -77,7 +86,8 @@ class _Collector(OutputChannel):
         buttons = message.get("buttons") or message.get("quick_replies") or []
         if not text and not buttons:
             return
-        reply = Outgoing(text, buttons, bool(_URGENT.fullmatch(message.get("utter_action") or "")))
+        is_urgent = bool(_URGENT.fullmatch(message.get("utter_action") or ""))
+        reply = Outgoing(text, buttons, is_urgent)
         if self.send_later:
             await self.send_later(reply)
         else:
@@ -92,7 +102,12 @@ class TooFastError(PlatformError):
         self.seconds = max(seconds, 1)
 
 
-async def _after_any_wait(attempt: Callable[[], Awaitable[object]]) -> object:
+class _ExpiredError(PlatformError):
+    """The access token has run out."""
+
+
+async def _obeying_rate_limit(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Make a call, and make it again after each wait that the platform asks for."""
     waited = 0
     while True:
         try:
@@ -113,10 +128,8 @@ def check_secret(given: object, expected: str) -> None:
 
 def check_fresh(timestamp: str) -> None:
     """Refuse a request that was signed more than five minutes from now."""
-    if (
-        not re.fullmatch(r"\d{1,12}", timestamp)
-        or abs(time.time() - int(timestamp)) > _FRESH_SECONDS
-    ):
+    is_number = re.fullmatch(r"\d{1,12}", timestamp)
+    if not is_number or abs(time.time() - int(timestamp)) > _FRESH_SECONDS:
         raise Forbidden("Stale timestamp.")
 
 
@@ -160,7 +173,7 @@ class AppChannel(InputChannel):
 
         @routes.route("/webhook", methods=["GET", "POST"])
         async def webhook(request: Request) -> HTTPResponse:
-            if len(request.body) > _LARGEST_EVENT:
+            if len(request.body) > _LARGEST_EVENT_BYTES:
                 raise PayloadTooLarge("Too large for an event.")
             try:
                 return await self.receive(request)
@@ -192,15 +205,19 @@ class AppChannel(InputChannel):
         self, user: str, name: str, value: object, seconds: int, *, new: bool = False
     ) -> bool:
         """Store a short-lived value. With `new`, only if the name is free: tell if it was."""
-        stored = f"{self.name()}:{user}", name, json.dumps(value).encode(), seconds
-        return await self._values.put(*stored, new=new)
+        content = json.dumps(value).encode()
+        return await self._values.put(self._sender(user), name, content, seconds, new=new)
 
     async def kept(self, user: str, name: str) -> Any:
         """Return a short-lived value, or None."""
-        return json.loads(await self._values.get(f"{self.name()}:{user}", name) or "null")
+        content = await self._values.get(self._sender(user), name)
+        return json.loads(content) if content else None
+
+    def _sender(self, user: str) -> str:
+        return f"{self.name()}:{user}"
 
     async def is_new(self, message: Incoming) -> bool:
-        """Tell whether no worker has seen this message.
+        """Mark a message as seen, and tell whether no worker had seen it before.
 
         If it is an emergency, the calling task hardly waits for the store from here on.
         """
@@ -217,7 +234,8 @@ class AppChannel(InputChannel):
                 cause = error if isinstance(error, PlatformError) else type(error).__name__
                 logger.error("%s: %s", self.name(), cause)
 
-        self.tasks.add(task := asyncio.create_task(work))
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
         task.add_done_callback(finished)
         return task
 
@@ -225,11 +243,12 @@ class AppChannel(InputChannel):
         """Return the bot's replies to a message; a bare number presses that button."""
         text = readable(message.text)
         if number := typed_number(text):
-            text = (await self.kept(message.user, "menu") or {}).get(number, text)
+            menu = await self.kept(message.user, "menu") or {}
+            text = menu.get(number, text)
         # The photo is fetched as it is stored, which an emergency does not wait for.
         metadata = {IMAGE: message.photo} if message.photo else {}
         output = _Collector(self.name())
-        sender = f"{self.name()}:{message.user}"
+        sender = self._sender(message.user)
         turn = UserMessage(text, output, sender, input_channel=self.name(), metadata=metadata)
         await self._handle(turn)
         output.send_later = lambda reply: self.deliver_later(message.user, self._plain(reply))
@@ -245,10 +264,10 @@ class AppChannel(InputChannel):
         for reply in replies:
             lines = [reply.text]
             for button in reply.buttons:
-                menu[str(len(menu) + 1)] = button.get("payload") or button["title"]
-                lines.append(f"{len(menu)}. {button['title']}")
-            # These apps read <a> and <at> in plain text as markup.
-            texts.append(re.sub("<(?=/?[a-zA-Z])", "<\u2060", "\n".join(lines)))
+                number = str(len(menu) + 1)
+                menu[number] = button.get("payload") or button["title"]
+                lines.append(f"{number}. {button['title']}")
+            texts.append(_MARKUP.sub(f"<{_WORD_JOINER}", "\n".join(lines)))
         await self.keep(user, "menu", menu, HOUR)
         return texts
 
@@ -262,7 +281,7 @@ class AppChannel(InputChannel):
         sent = []
         for text in await self.numbered(user, replies):
             for page in paginate(text, self.LONGEST_BYTES):
-                sent.append(await self.persist(partial(self.send, user, page)))
+                sent.append(await self.try_sending(partial(self.send, user, page)))
         return all(sent)
 
     @property
@@ -278,23 +297,29 @@ class AppChannel(InputChannel):
         """Send a reply that no message is waiting for, such as a reminder."""
         await self.deliver(user, [reply])
 
-    async def persist(self, attempt: Callable[[], Awaitable[object]]) -> bool:
-        """Try a send three times. One that fails must not hold back a warning that follows it."""
-        for pause in _PAUSES_BEFORE_SENDING:
+    async def with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Try a call a few times, and log each failure."""
+        for pause in _RETRY_PAUSES:
             await asyncio.sleep(pause)
             try:
-                await _after_any_wait(attempt)
+                return await _obeying_rate_limit(attempt)
             except PlatformError as error:
                 logger.error("%s: %s", self.name(), error)
-            else:
-                return True
-        return False
+        raise PlatformError("every try of a call failed")
+
+    async def try_sending(self, send: Callable[[], Awaitable[object]]) -> bool:
+        """Tell whether a send worked. One that fails must not hold back a warning after it."""
+        try:
+            await self.with_retries(send)
+        except PlatformError:
+            return False
+        return True
 
     async def call(self, method: str, path: str, body: object = None, **options: Any) -> Any:
         """Call the platform's API, and return its JSON or a file's bytes."""
-        # WeChat shows \u escapes to the user as they are.
         data = None
         if body is not None:
+            # WeChat shows \u escapes to the user as they are.
             data = json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
         headers = {"Content-Type": "application/json; charset=utf-8", **options.pop("headers", {})}
         url = self.options["api_base"].rstrip("/") + path
@@ -318,15 +343,11 @@ class AppChannel(InputChannel):
 
     async def with_token(self, call: Callable[[str], Awaitable[Any]]) -> Any:
         """Make a call with the token that the workers share, renewing it if it has run out."""
-        if token := await self.kept("", "token"):
+        if token := await self.kept(NO_USER, "token"):
             try:
                 return await call(token)
             except _ExpiredError:
                 pass
         token, seconds = await self.new_token()
-        await self.keep("", "token", token, max(1, seconds - _TOKEN_MARGIN_SECONDS))
+        await self.keep(NO_USER, "token", token, max(1, seconds - _TOKEN_MARGIN_SECONDS))
         return await call(token)
-
-
-class _ExpiredError(PlatformError):
-    pass

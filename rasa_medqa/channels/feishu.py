@@ -44,7 +44,7 @@ class FeishuChannel(AppChannel):
         return dict(json.loads(unpadder.update(padded) + unpadder.finalize()))
 
     def _challenge(self, body: bytes) -> str:
-        """The URL check is not signed.
+        """Return the answer to Feishu's check of the URL, which is not signed.
 
         Every fault gets one answer, which tells nothing of the key.
         """
@@ -56,13 +56,16 @@ class FeishuChannel(AppChannel):
             raise Forbidden("Wrong signature.") from None
 
     async def receive(self, request: Request) -> HTTPResponse:
+        signature = request.headers.get("x-lark-signature")
+        if not signature:
+            return response.json({"challenge": self._challenge(request.body)})
         timestamp = request.headers.get("x-lark-request-timestamp", "")
         nonce = request.headers.get("x-lark-request-nonce", "")
-        if given := request.headers.get("x-lark-signature"):
-            signed = f"{timestamp}{nonce}{self.options['encrypt_key']}".encode() + request.body
-            check_secret(given, hashlib.sha256(signed).hexdigest())
-            check_fresh(timestamp)
-        if not given or "challenge" in (event := self._decrypted(request.body)):
+        signed = f"{timestamp}{nonce}{self.options['encrypt_key']}".encode() + request.body
+        check_secret(signature, hashlib.sha256(signed).hexdigest())
+        check_fresh(timestamp)
+        event = self._decrypted(request.body)
+        if "challenge" in event:
             return response.json({"challenge": self._challenge(request.body)})
         is_message = event.get("header", {}).get("event_type") == "im.message.receive_v1"
         if is_message and event["event"]["message"]["chat_type"] == "p2p":

@@ -22,7 +22,7 @@ from .screening import ScreeningHandler
 Handler = Callable[[UserMessage], Awaitable[Any]]
 IMAGE = "image"
 # More photos than this in the queue are refused as busy, which bounds the memory.
-_WAITING = 8
+_MOST_WAITING = 8
 # Base64 takes a third more than its bytes, and may hold line breaks.
 _BASE64_GROWTH = 1.4
 logger = logging.getLogger(__name__)
@@ -30,10 +30,11 @@ logger = logging.getLogger(__name__)
 
 @cache
 def _intake() -> tuple[Photos, BoundedQueue]:
-    return Photos(Project()), BoundedQueue(_WAITING)
+    return Photos(Project()), BoundedQueue(_MOST_WAITING)
 
 
 def _content(image: object) -> bytes:
+    """Return the bytes of an image that came as bytes, as base64 or as a data URL."""
     if isinstance(image, bytes):
         return image
     if isinstance(image, str) and len(image) > _BASE64_GROWTH * MOST_BYTES:

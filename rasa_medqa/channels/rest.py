@@ -50,8 +50,11 @@ def readable(message: object) -> str:
     return storable(both_ends(message)) if isinstance(message, str) else ""
 
 
-def _without_failure(handle: Handler) -> Handler:
-    """Rasa's route logs the message when its caller hangs up, and all its variables on an error."""
+def _catching_errors(handle: Handler) -> Handler:
+    """Keep the patient's words out of the log.
+
+    Rasa's route logs the message when its caller hangs up, and all its variables on an error.
+    """
 
     async def handler(message: UserMessage) -> None:
         try:
@@ -69,7 +72,7 @@ class RestChannel(RestInput):
 
     def blueprint(self, on_new_message: Handler) -> Blueprint:
         """Return Rasa's routes; `metadata.image` may hold a photo."""
-        routes = super().blueprint(_without_failure(storing_photos(on_new_message)))
+        routes = super().blueprint(_catching_errors(storing_photos(on_new_message)))
 
         @routes.middleware("request")
         async def clean(request: Request) -> None:
@@ -89,7 +92,8 @@ class RestChannel(RestInput):
         metadata = _body(request).get("metadata")
         if not isinstance(metadata, dict):
             return None
-        if len(str({k: v for k, v in metadata.items() if k != IMAGE})) > _LONGEST_METADATA:
+        without_image = {name: value for name, value in metadata.items() if name != IMAGE}
+        if len(str(without_image)) > _LONGEST_METADATA:
             raise InvalidUsage(
                 f"Apart from its image, metadata has at most {_LONGEST_METADATA} characters."
             )

@@ -26,13 +26,17 @@ _LONGEST_BUTTON_BYTES = 64
 # A longer payload is stored, and its button holds a key. Buttons already sent have this prefix.
 _STORED_PAYLOAD = "shelved:"
 _STORED_PAYLOAD_SECONDS = 7 * DAY
+_KEY_DIGITS = 24
 # An album's photos come one by one, and any of them may carry its caption.
 _ALBUM_SECONDS = 2
 _LONGEST_DESCRIPTION = 200
 
 
 def _is_answerable(message: dict[str, Any]) -> bool:
-    """Receipts last a day, so an older message could be a replay."""
+    """Tell whether a message is private and recent.
+
+    Message ids are remembered for a day, so an older message could be a replay.
+    """
     written = message.get("edit_date") or message["date"]
     return bool(message["chat"]["type"] == "private" and written > time.time() - DAY)
 
@@ -58,7 +62,7 @@ class TelegramChannel(AppChannel):
             self.spawn(self._method("answerCallbackQuery", callback_query_id=press["id"]))
             self.spawn(self.answer(Incoming(str(press["from"]["id"]), key, press.get("data", ""))))
         elif (message := update.get("message")) and _is_answerable(message):
-            self._take(self._incoming(key, message), message.get("media_group_id"))
+            self._answer_message(self._incoming(key, message), message.get("media_group_id"))
         elif (edited := update.get("edited_message")) and _is_answerable(edited):
             incoming = self._incoming(key, edited)
             # A shared location is edited too, at every step.
@@ -66,7 +70,7 @@ class TelegramChannel(AppChannel):
                 self.spawn(self.answer(replace(incoming, photo=None)))
         return response.text("")
 
-    def _take(self, message: Incoming, album: str | None) -> None:
+    def _answer_message(self, message: Incoming, album: str | None) -> None:
         """An album gets one reply: to its caption, or else to its first photo."""
         as_album = replace(message, id=f"album:{album}")
         if album and not message.text:
@@ -74,6 +78,7 @@ class TelegramChannel(AppChannel):
             return
         self.spawn(self.answer(message))
         if album:
+            # This marks the album as seen, so its other photos get no reply.
             self.spawn(self.is_new(as_album))
 
     async def _answer_unless_captioned(self, album: Incoming) -> None:
@@ -85,9 +90,8 @@ class TelegramChannel(AppChannel):
             return
         description = str(answer.get("description", "no description"))[:_LONGEST_DESCRIPTION]
         cause = f"status {answer.get('error_code', status)}, {description}"
-        message = f"the platform refused a call ({cause})".replace(
-            self.options["access_token"], "…"
-        )
+        message = f"the platform refused a call ({cause})"
+        message = message.replace(self.options["access_token"], "…")
         if seconds := answer.get("parameters", {}).get("retry_after"):
             raise TooFastError(message, int(seconds))
         raise PlatformError(message)
@@ -99,12 +103,9 @@ class TelegramChannel(AppChannel):
             files = [message["document"]]
         if text.split()[:1] == ["/start"]:
             text = "/greet"
-        return Incoming(
-            str(message["chat"]["id"]),
-            key,
-            text,
-            partial(self._photo, files[-1]) if files else None,
-        )
+        # A photo comes in several sizes, the largest last.
+        photo = partial(self._photo, files[-1]) if files else None
+        return Incoming(str(message["chat"]["id"]), key, text, photo)
 
     async def _method(self, name: str, **body: object) -> Any:
         answer = await self.call("POST", f"/bot{self.options['access_token']}/{name}", body)
@@ -116,10 +117,11 @@ class TelegramChannel(AppChannel):
         path = (await self._method("getFile", file_id=file["file_id"]))["file_path"]
         return bytes(await self.call("GET", f"/file/bot{self.options['access_token']}/{path}"))
 
-    async def _button(self, user: str, button: dict[str, str]) -> list[dict[str, str]]:
-        data = payload = button.get("payload") or button["title"]
+    async def _keyboard_row(self, user: str, button: dict[str, str]) -> list[dict[str, str]]:
+        payload = button.get("payload") or button["title"]
+        data = payload
         if len(payload.encode()) > _LONGEST_BUTTON_BYTES:
-            data = _STORED_PAYLOAD + hashlib.sha256(payload.encode()).hexdigest()[:24]
+            data = _STORED_PAYLOAD + hashlib.sha256(payload.encode()).hexdigest()[:_KEY_DIGITS]
             await self.keep(user, data, payload, _STORED_PAYLOAD_SECONDS)
         return [{"text": button["title"], "callback_data": data}]
 
@@ -133,13 +135,13 @@ class TelegramChannel(AppChannel):
     async def deliver(self, user: str, replies: list[Outgoing]) -> bool:
         sent = []
         for reply in replies:
-            *earlier, last = paginate(reply.text, _LONGEST_UTF16_BYTES, "utf-16-le") or ["…"]
-            rows = [await self._button(user, button) for button in reply.buttons]
-            keyboard: dict[str, object] = (
-                {"reply_markup": {"inline_keyboard": rows}} if rows else {}
-            )
-            bodies: list[dict[str, object]] = [{"text": page} for page in earlier]
-            for body in [*bodies, {"text": last, **keyboard}]:
+            # Telegram takes no buttons without text.
+            pages = paginate(reply.text, _LONGEST_UTF16_BYTES, "utf-16-le") or ["…"]
+            bodies: list[dict[str, object]] = [{"text": page} for page in pages]
+            if reply.buttons:
+                rows = [await self._keyboard_row(user, button) for button in reply.buttons]
+                bodies[-1]["reply_markup"] = {"inline_keyboard": rows}
+            for body in bodies:
                 send = partial(self._method, "sendMessage", chat_id=user, **body)
-                sent.append(await self.persist(send))
+                sent.append(await self.try_sending(send))
         return all(sent)

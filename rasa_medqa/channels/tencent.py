@@ -21,10 +21,12 @@ from rasa_medqa.text.pagination import paginate
 from .apps import AppChannel, Incoming, Outgoing, check_fresh, check_secret
 
 # Tencent's format: padding to 32 bytes, and before the message 16 random bytes and its length.
-_PADDING = padding.PKCS7(256)
+_PADDING = padding.PKCS7(32 * 8)
 _RANDOM_BYTES = 16
 _LENGTH_BYTES = 4
 _HEADER_BYTES = _RANDOM_BYTES + _LENGTH_BYTES
+# The initialisation vector is the start of the key.
+_IV_BYTES = 16
 # In bytes, for the line that says how to get the next page.
 _ROOM_FOR_HINT = 100
 # The platform's own text in place of a sticker or the like.
@@ -56,9 +58,8 @@ class Envelope:
         if not re.fullmatch("[A-Za-z0-9+/]{43}", aes_key):
             raise InvalidConfigException("aes_key should be the 43 characters of EncodingAESKey.")
         key = base64.b64decode(aes_key + "=")
-        initialisation_vector = key[:16]
         self._receiver = receiver.encode()
-        self._cipher = Cipher(algorithms.AES(key), modes.CBC(initialisation_vector))
+        self._cipher = Cipher(algorithms.AES(key), modes.CBC(key[:_IV_BYTES]))
 
     def seal(self, message: bytes) -> str:
         """Encrypt a reply."""
@@ -105,7 +106,9 @@ class TencentChannel(AppChannel):
 
     def incoming(self, fields: dict[str, str]) -> Incoming | None:
         """Return a user's message; of the events, a new follower and a menu click get a reply."""
-        user, kind = fields["FromUserName"], fields["MsgType"]
+        user = fields["FromUserName"]
+        kind = fields["MsgType"]
+        # An event has no id.
         key = fields.get("MsgId") or fields["CreateTime"]
         if kind == "event":
             texts = {"subscribe": "/greet", "click": fields.get("EventKey", "")}

@@ -33,14 +33,16 @@ class UploadChannel(InputChannel):
 
         @routes.post("/webhook")
         async def receive(request: Request) -> HTTPResponse:
-            files = list(request.files.values())
+            uploads = list(request.files.values())
+            # Each field of the form holds a list of files.
+            metadata = {IMAGE: uploads[0][0].body} if uploads else {}
             replies = CollectingOutputChannel()
             message = UserMessage(
                 readable(request.form.get("message")),
                 replies,
                 self.sender_of(request),
                 input_channel=self.name(),
-                metadata={IMAGE: files[0][0].body} if files else {},
+                metadata=metadata,
             )
             await storing_photos(on_new_message)(message)
             return response.json(replies.messages)

@@ -9,7 +9,9 @@ from sanic.request import Request
 
 from .upload import UploadChannel
 
+# Whoever guesses a key can open its conversation.
 _SHORTEST_KEY = 32
+_SENDER_DIGITS = 24
 
 
 class WebChannel(UploadChannel):
@@ -26,4 +28,5 @@ class WebChannel(UploadChannel):
             raise InvalidUsage(
                 f"Send a form with a random 'key' of {_SHORTEST_KEY} characters or more."
             )
-        return f"web:{hashlib.sha256(key.encode('utf-8', 'replace')).hexdigest()[:24]}"
+        digest = hashlib.sha256(key.encode("utf-8", "replace")).hexdigest()
+        return f"web:{digest[:_SENDER_DIGITS]}"

@@ -45,9 +45,9 @@ class WeChatChannel(TencentChannel):
         super().__init__(options)
         if options["customer_service"] and not options["secret"]:
             raise InvalidConfigException("WeChatChannel: customer_service needs the secret.")
-        self._envelope = (
-            Envelope(options["aes_key"], options["app_id"]) if options["aes_key"] else None
-        )
+        self._envelope: Envelope | None = None
+        if options["aes_key"]:
+            self._envelope = Envelope(options["aes_key"], options["app_id"])
         self._paging = Project().language().paging
 
     @classmethod
@@ -62,9 +62,11 @@ class WeChatChannel(TencentChannel):
         # With a key, a plain message is refused: its signature does not cover its text.
         fields = self.unseal(request, self._envelope) if self._envelope else self.plain(request)
         message = self.incoming(fields)
-        if not message or not (text := await self._reply(message)):
+        text = await self._reply(message) if message else ""
+        if not message or not text:
             return response.text("success")
-        now, nonce = str(int(time.time())), request.args.get("nonce", "")
+        now = str(int(time.time()))
+        nonce = request.args.get("nonce", "")
         addresses = {"ToUserName": message.user, "FromUserName": fields["ToUserName"]}
         reply = write_xml(**addresses, CreateTime=now, MsgType="text", Content=text)
         if self._envelope:
@@ -73,20 +75,30 @@ class WeChatChannel(TencentChannel):
             reply = write_xml(Encrypt=sealed, MsgSignature=signed, TimeStamp=now, Nonce=nonce)
         return response.raw(reply, content_type="application/xml; charset=utf-8")
 
-    async def _work(self, message: Incoming) -> list[str]:
+    async def _make_pages(self, message: Incoming) -> list[str]:
         """Return a message's pages, and store them for a retry, which any worker may get."""
-        pages: list[str] = []
-        if squeeze(message.text) in self._paging.commands and (
-            rest := await self.kept(message.user, "rest")
-        ):
-            earlier = await self.kept(message.user, f"pages:{rest['id']}")
-            pages = [self._paging.still_working] if earlier is None else earlier[rest["shown"] :]
+        wants_more = squeeze(message.text) in self._paging.commands
+        pages = await self._unread_pages(message.user) if wants_more else []
         if not pages:
             replies = await self.converse(message)
             replies = await self._take_held(message.user) + replies
             pages = await self.pages(message.user, replies)
         await self.keep(message.user, f"pages:{message.id}", pages, HOUR)
         return pages
+
+    async def _unread_pages(self, user: str) -> list[str]:
+        """Return the pages of the last reply that the user has yet to see."""
+        rest = await self.kept(user, "rest")
+        if not rest:
+            return []
+        pages = await self.kept(user, f"pages:{rest['id']}")
+        if pages is None:
+            return [self._paging.still_working]
+        return list(pages[rest["shown"] :])
+
+    async def _note_shown(self, message: Incoming, pages: int) -> None:
+        """Remember how many pages of the reply to a message the user has seen."""
+        await self.keep(message.user, "rest", {"id": message.id, "shown": pages}, HOUR)
 
     @property
     def can_push(self) -> bool:
@@ -105,16 +117,24 @@ class WeChatChannel(TencentChannel):
             await self.keep(user, "held", [], HOUR)
         return [Outgoing(**reply) for reply in held]
 
+    async def _count_retry(self, message: Incoming) -> int:
+        """Return which attempt a repeated delivery is. Each takes the first number that is free."""
+        for attempt in range(2, _ATTEMPTS + 1):
+            if await self.keep(message.user, f"attempt:{message.id}:{attempt}", 1, HOUR, new=True):
+                return attempt
+        return _ATTEMPTS
+
     async def _reply(self, message: Incoming) -> str:
         """Return the reply if it is ready in time. The platform's retries come here too."""
         start = time.monotonic()
         user = message.user
-        work = self.spawn(self._work(message)) if await self.is_new(message) else None
-        attempt = 1
-        while not work and attempt < _ATTEMPTS:
-            attempt += 1
-            if await self.keep(user, f"attempt:{message.id}:{attempt}", 1, HOUR, new=True):
-                break
+        if await self.is_new(message):
+            work = self.spawn(self._make_pages(message))
+            attempt = 1
+        else:
+            # The worker that got the first attempt is making the reply.
+            work = None
+            attempt = await self._count_retry(message)
         while time.monotonic() < start + _PATIENCE_SECONDS:
             if work and work.done():
                 return await self._first_page(message, work.result())
@@ -125,7 +145,7 @@ class WeChatChannel(TencentChannel):
             if work:
                 self.spawn(self._send_later(message, work))
             return ""
-        await self.keep(user, "rest", {"id": message.id, "shown": 0}, HOUR)
+        await self._note_shown(message, 0)
         if attempt < _ATTEMPTS:
             # Any response in time would stop the platform from asking again.
             await asyncio.sleep(_GIVES_UP_SECONDS - _PATIENCE_SECONDS)
@@ -133,18 +153,21 @@ class WeChatChannel(TencentChannel):
 
     async def _first_page(self, message: Incoming, pages: list[str]) -> str:
         if pages and pages != [self._paging.still_working]:
-            await self.keep(message.user, "rest", {"id": message.id, "shown": 1}, HOUR)
+            await self._note_shown(message, 1)
         return self._with_hint(pages)
 
     def _with_hint(self, pages: list[str]) -> str:
+        """Return the first page, and say how to get the next if there is one."""
         if len(pages) > 1:
             return f"{pages[0]}\n{self._paging.more}"
         return pages[0] if pages else ""
 
     async def _send_later(self, message: Incoming, work: asyncio.Task[list[str]]) -> None:
-        await self.keep(message.user, "rest", {"id": message.id, "shown": 0}, HOUR)
+        await self._note_shown(message, 0)
         pages = await work
-        if pages and await self.persist(lambda: self.send(message.user, self._with_hint(pages))):
+        if not pages:
+            return
+        if await self.try_sending(lambda: self.send(message.user, self._with_hint(pages))):
             await self._first_page(message, pages)
 
     async def photo(self, fields: dict[str, str]) -> bytes:
@@ -160,7 +183,7 @@ class WeChatChannel(TencentChannel):
         )
 
     async def new_token(self) -> tuple[str, int]:
-        """The plain `token` call would end the token that the clinic's other systems hold."""
+        # The plain `token` call would end the token that the clinic's other systems hold.
         body = {
             "grant_type": "client_credential",
             "appid": self.options["app_id"],

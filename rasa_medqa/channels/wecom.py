@@ -13,8 +13,9 @@ from sanic.response import HTTPResponse
 
 from rasa_medqa.project.folder import Project
 from rasa_medqa.text.normalise import squeeze
+from rasa_medqa.vision.downloads import PlatformError
 
-from .apps import DAY, HOUR, Incoming, Outgoing
+from .apps import DAY, HOUR, NO_USER, Incoming, Outgoing
 from .tencent import Envelope, TencentChannel
 
 # A patient is named by the service account and their own id. No member of staff has this sign.
@@ -49,7 +50,8 @@ class WeComChannel(TencentChannel):
 
     async def receive(self, request: Request) -> HTTPResponse:
         if request.method == "GET":
-            self.check(request, "msg_signature", echo := request.args.get("echostr", ""))
+            echo = request.args.get("echostr", "")
+            self.check(request, "msg_signature", echo)
             return response.text(self._envelope.open(echo).decode())
         fields = self.unseal(request, self._envelope)
         if fields.get("Event") == "kf_msg_or_event":
@@ -60,26 +62,28 @@ class WeComChannel(TencentChannel):
 
     async def _pull(self, account: str, token: str) -> None:
         """Fetch and answer what a service account has received since its cursor."""
-        # A worker's own cursor may lag behind another's. Receipts drop what then comes twice.
-        cursor = self._cursors.get(account) or await self.kept("", f"cursor:{account}") or ""
+        # A worker's own cursor may lag behind another's. `is_new` drops what then comes twice.
+        cursor = self._cursors.get(account) or await self.kept(NO_USER, f"cursor:{account}") or ""
         oldest = time.time() - (DAY if cursor else _FIRST_PULL_SECONDS)
         has_more = True
         while has_more:
-            page: dict[str, Any] = {}
-            body = {"open_kfid": account, "token": token, "cursor": cursor}
-            if not await self.persist(partial(self._sync_into, page, body)):
-                return
+            try:
+                page = await self.with_retries(partial(self._fetch_page, account, token, cursor))
+            except PlatformError:
+                return  # It is logged, and the next event pulls from the same cursor.
             for item in page.get("msg_list", ()):
                 if item["send_time"] > oldest:
-                    self._take(account, item)
-            cursor = self._cursors[account] = page.get("next_cursor") or cursor
+                    self._answer_item(account, item)
+            cursor = page.get("next_cursor") or cursor
+            self._cursors[account] = cursor
             has_more = bool(page.get("has_more"))
-        await self.keep("", f"cursor:{account}", cursor, _CURSOR_SECONDS)
+        await self.keep(NO_USER, f"cursor:{account}", cursor, _CURSOR_SECONDS)
 
-    async def _sync_into(self, page: dict[str, Any], body: dict[str, str]) -> None:
-        page.update(await self.api("POST", "kf/sync_msg", body))
+    async def _fetch_page(self, account: str, token: str, cursor: str) -> dict[str, Any]:
+        body = {"open_kfid": account, "token": token, "cursor": cursor}
+        return dict(await self.api("POST", "kf/sync_msg", body))
 
-    def _take(self, account: str, item: dict[str, Any]) -> None:
+    def _answer_item(self, account: str, item: dict[str, Any]) -> None:
         event = item.get("event", {})
         if event.get("event_type") == "msg_send_fail":
             logger.error("wecom: a reply was not delivered (fail_type %s).", event.get("fail_type"))
@@ -93,7 +97,8 @@ class WeComChannel(TencentChannel):
 
     async def answer(self, message: Incoming) -> None:
         wants_more = squeeze(message.text) in self._paging.commands
-        if not (wants_more and (rest := await self.kept(message.user, "rest"))):
+        rest = await self.kept(message.user, "rest") if wants_more else None
+        if not rest:
             await super().answer(message)
         elif await self.is_new(message):
             await self._send_pages(message.user, rest)
@@ -108,7 +113,7 @@ class WeComChannel(TencentChannel):
         if rest:
             now[-1] += f"\n{self._paging.more}"
         await self.keep(user, "rest", rest, HOUR)
-        sent = [await self.persist(partial(self.send, user, page)) for page in now]
+        sent = [await self.try_sending(partial(self.send, user, page)) for page in now]
         return all(sent)
 
     async def send(self, user: str, text: str) -> None:

@@ -37,7 +37,8 @@ logger = logging.getLogger(__name__)
 
 
 def _due_time(path: Path) -> float:
-    return int(path.name.partition("-")[0]) / 1000
+    milliseconds = int(path.name.partition("-")[0])
+    return milliseconds / 1000
 
 
 class Outbox:
@@ -49,23 +50,23 @@ class Outbox:
         self._retention = timedelta(days=retention_days)
         # Alerts that neither the webhook nor the disk would take.
         self._unstored: list[Alert] = []
-        self._courier = threading.Thread(target=self._keep_delivering, daemon=True)
+        self._delivery_thread = threading.Thread(target=self._keep_delivering, daemon=True)
         self._starting = threading.Lock()
 
     def start(self) -> None:
         """Deliver whatever waits, for as long as this process lives."""
         with self._starting:
-            if self._webhook.url and not self._courier.ident:
-                self._courier.start()
+            has_started = self._delivery_thread.ident is not None
+            if self._webhook.url and not has_started:
+                self._delivery_thread.start()
 
     def send(self, event: str, sender: str, channel: str, text: str) -> None:
         """Alert the staff in the background, if the operator has named a webhook."""
         if not self._webhook.url or channel == TEST_CHANNEL:
             return
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
-        alert = Alert(
-            uuid.uuid4().hex[-_ID_DIGITS:], event, sender, channel, text[:_LONGEST_TEXT], now
-        )
+        alert_id = uuid.uuid4().hex[-_ID_DIGITS:]
+        alert = Alert(alert_id, event, sender, channel, text[:_LONGEST_TEXT], now)
         threading.Thread(target=self._store_and_post, args=[alert]).start()
         self.start()
 
@@ -91,7 +92,7 @@ class Outbox:
             try:
                 claimed = path.replace(self._path(alert, _CLAIM_SECONDS))
             except OSError:
-                continue
+                continue  # Another process has claimed it.
             if datetime.fromisoformat(alert.time) + self._retention < datetime.now(timezone.utc):
                 logger.error("Alert %s was never delivered, and is past retention_days.", alert.id)
                 self._remove(alert)
@@ -129,23 +130,24 @@ class Outbox:
     def _store_and_post(self, alert: Alert) -> bool:
         """Do both at once, so that a slow disk cannot hold the alert back."""
         path = self._path(alert, _CLAIM_SECONDS)
-        failed: list[Alert] = []
+        has_storing_failed = False
 
         def store() -> None:
+            nonlocal has_storing_failed
             try:
                 make_private_folder(self._folder)
                 write_versioned(path, FORMAT, asdict(alert))
             except OSError as error:
                 logger.error("Alert %s could not be stored: %s.", alert.id, error.strerror)
-                failed.append(alert)
+                has_storing_failed = True
 
         # No executor, which would refuse the work while the process is ending.
         storing = threading.Thread(target=store)
         storing.start()
         is_delivered = self._post(alert)
         storing.join()
-        if not is_delivered:
-            self._unstored.extend(failed)
+        if has_storing_failed and not is_delivered:
+            self._unstored.append(alert)
         return self._settle(alert, path, is_delivered=is_delivered)
 
     def _post(self, alert: Alert) -> bool:

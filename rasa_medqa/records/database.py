@@ -22,8 +22,11 @@ from .deadlines import busy_for_at_most, cut_after, ping
 FORMAT = 2
 SCHEMA = sa.MetaData()
 SECONDS_A_DAY = 86_400
-# In seconds and in milliseconds. A patient waits while a server that has gone is tried.
-_POSTGRESQL = {"connect_timeout": 3, "tcp_user_timeout": 5000}
+# A patient waits while a server that has gone is tried.
+_POSTGRESQL = {
+    "connect_timeout": 3,  # Seconds.
+    "tcp_user_timeout": 5000,  # Milliseconds.
+}
 # A writer waits this many seconds for another, such as a restore.
 _BUSY_SECONDS = 30
 _SQLITE = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
@@ -32,17 +35,30 @@ _PROMPT_SECONDS = 5
 _DOUBLE = sa.Float(precision=53)
 
 
-def _personal(name: str, /, **columns: Any) -> sa.Table:
-    """Define a table whose every row has a time and belongs to one sender."""
+def _log(name: str, *items: sa.Column | sa.Index, **options: Any) -> sa.Table:
+    """Define a table whose rows are numbered and have a time."""
     return sa.Table(
         f"medqa_{name}",
         SCHEMA,
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
         sa.Column("time", _DOUBLE, nullable=False, index=True, default=time.time),
+        *items,
+        **options,
+    )
+
+
+def _personal(name: str, /, **columns: Any) -> sa.Table:
+    """Define a log whose every row belongs to one sender."""
+    return _log(
+        name,
         sa.Column("sender", sa.Text, nullable=False),
         *(sa.Column(column, kind, nullable=False) for column, kind in columns.items()),
         sa.Index(f"medqa_{name}_by_sender", "sender", "id"),
     )
+
+
+def _texts(*names: str) -> list[sa.Column]:
+    return [sa.Column(name, sa.Text, nullable=False, default="") for name in names]
 
 
 VERSION = sa.Table("medqa_version", SCHEMA, sa.Column("format", sa.Integer))
@@ -61,24 +77,6 @@ PROPOSALS = sa.Table(
     sa.Column("score", sa.Float, nullable=False),
     sa.Column("examples", sa.Text, nullable=False),
 )
-
-
-def _log(name: str, *columns: sa.Column, **options: Any) -> sa.Table:
-    """Define a table whose rows are numbered and have a time."""
-    return sa.Table(
-        f"medqa_{name}",
-        SCHEMA,
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
-        sa.Column("time", _DOUBLE, nullable=False, index=True, default=time.time),
-        *columns,
-        **options,
-    )
-
-
-def _texts(*names: str) -> list[sa.Column]:
-    return [sa.Column(name, sa.Text, nullable=False, default="") for name in names]
-
-
 USERS = sa.Table(
     "medqa_users",
     SCHEMA,
@@ -126,10 +124,9 @@ HANDOVERS = sa.Table(
     *_texts("channel", "reason", "text", "agent"),
     sa.Column("status", sa.Text, nullable=False, index=True),
     sa.Column("is_unanswered", sa.Boolean, nullable=False),
-    *(
-        sa.Column(name, _DOUBLE, nullable=False, index=True)
-        for name in ("time", "deadline", "writing_until")
-    ),
+    sa.Column("time", _DOUBLE, nullable=False, index=True),
+    sa.Column("deadline", _DOUBLE, nullable=False, index=True),
+    sa.Column("writing_until", _DOUBLE, nullable=False, index=True),
     sa.Column("last_seen", _DOUBLE, nullable=False),
 )
 STAFF_MESSAGES = _personal(
@@ -150,7 +147,7 @@ _EXPIRING = (TURNS, OUTCOMES, FEEDBACK, HANDOVERS, STAFF_MESSAGES)
 
 
 def storable(text: str) -> str:
-    """JSON may hold half an emoji or a NUL, which a database refuses."""
+    """Return a text that a database takes. JSON may hold half an emoji or a NUL."""
     return text.encode("utf-8", "replace").decode().replace("\0", "")
 
 
@@ -179,6 +176,7 @@ def _shared_engine(address: str | sa.engine.URL, *, is_local: bool) -> sa.engine
 
 @contextmanager
 def _explained() -> Iterator[None]:
+    """Turn a failure of the database into an error for the operator."""
     try:
         yield
     except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
@@ -257,17 +255,18 @@ class Records:
     def expire(self, days: int) -> int:
         """Remove what is older than the retention period, and return the number of rows."""
         oldest = time.time() - days * SECONDS_A_DAY
-        return self._delete({t: t.c.time < oldest for t in _EXPIRING})
+        return self._delete({table: table.c.time < oldest for table in _EXPIRING})
 
     def forget(self, sender: str) -> int:
         """Remove every row about one sender, and return their number."""
-        return self._delete({t: t.c.sender == sender for t in (*_EXPIRING, LESSONS)})
+        return self._delete({table: table.c.sender == sender for table in (*_EXPIRING, LESSONS)})
 
     def _delete(self, conditions: dict[sa.Table, Any]) -> int:
+        count = 0
         with self.begin() as connection:
-            count = sum(
-                connection.execute(t.delete().where(c)).rowcount for t, c in conditions.items()
-            )
+            for table, condition in conditions.items():
+                count += connection.execute(table.delete().where(condition)).rowcount
         if count and self.is_local:
+            # The write-ahead log still holds the deleted text.
             empty_log(self._file, seconds=0)
-        return int(count)
+        return count

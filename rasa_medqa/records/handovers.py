@@ -29,7 +29,7 @@ LEFT = "left"
 CLOSED = "closed"
 REQUEST = "request"
 # The most urgent first. The first two are levels of triage.
-REASONS = ("emergency", "crisis", REQUEST)
+_REASONS = ("emergency", "crisis", REQUEST)
 # After the bot has asked for a message, the next one is taken for it during this time.
 _WRITING_SECONDS = 15 * 60
 _LONGEST_PREVIEW = 500
@@ -84,17 +84,25 @@ class Handover:
     def enter(self, status: str, reason: str, channel: str, text: str) -> None:
         """Join the queue. Somebody who is in it already keeps their place, or moves up."""
         if self.status == CLOSED:
-            self.status, self.reason, self.time, self.text = status, reason, time.time(), ""
+            self.status = status
+            self.reason = reason
+            self.time = time.time()
+            self.text = ""
         elif self.status == LEFT and status == WAITING:
-            self.status, self.time = WAITING, time.time()
-        self.channel, self.last_seen = channel, time.time()
-        if REASONS.index(reason) <= REASONS.index(self.reason):
+            self.status = WAITING
+            self.time = time.time()
+        self.channel = channel
+        self.last_seen = time.time()
+        is_at_least_as_urgent = _REASONS.index(reason) <= _REASONS.index(self.reason)
+        if is_at_least_as_urgent:
             self.reason = reason
             self.text = storable(text)[:_LONGEST_PREVIEW] or self.text
 
     def let_go(self, status: str) -> None:
         """Give the patient back to the bot."""
-        self.status, self.agent, self.deadline = status, "", 0
+        self.status = status
+        self.agent = ""
+        self.deadline = 0
         if status == CLOSED:
             self.is_unanswered = False
 
@@ -130,6 +138,7 @@ class Handovers:
 
     @contextmanager
     def _changing(self, sender: str, *, create: bool = False) -> Iterator[Handover]:
+        """Lock a patient's row, yield it, and store what the block has changed."""
         own = HANDOVERS.c.sender == sender
         with self._records.begin() as connection:
             if create:
@@ -150,7 +159,8 @@ class Handovers:
 
     def queue(self, most: int) -> list[Handover]:
         """Return the open chats: live ones before messages, then by urgency, then by age."""
-        urgency = sa.case({reason: i for i, reason in enumerate(REASONS)}, value=HANDOVERS.c.reason)
+        ranks = {reason: rank for rank, reason in enumerate(_REASONS)}
+        urgency = sa.case(ranks, value=HANDOVERS.c.reason)
         query = (
             sa.select(*_COLUMNS)
             .where(_IS_OPEN)
@@ -231,7 +241,9 @@ class Handovers:
             if handover.status == CLOSED:
                 handover.time = time.time()
             handover.is_unanswered = handover.is_owed
-            handover.status, handover.agent, handover.writing_until = CLAIMED, agent, 0
+            handover.status = CLAIMED
+            handover.agent = agent
+            handover.writing_until = 0
             handover.deadline = time.time() + self._idle_seconds
         return is_new
 

@@ -13,6 +13,7 @@ from .database import TEST_CASES, Records
 # To give the entry; to give or offer it; to give no entry; to send the patient to help.
 Expectation = Literal["answer", "offer", "decline", "alarm"]
 Outcome = dict[str, Any]
+_KEY_DIGITS = 16
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class KeptTest:
     @property
     def key(self) -> str:
         """The same for the same messages, so that no two cases contradict each other."""
-        return hashlib.sha256(json.dumps(self.turns).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps(self.turns).encode()).hexdigest()[:_KEY_DIGITS]
 
 
 def _kept_test(row: Any) -> KeptTest:
@@ -60,9 +61,14 @@ class KeptTests:
 
     def keep(self, case: KeptTest) -> None:
         """Store a case, in place of any with the same messages."""
-        texts = {"turns": json.dumps(case.turns), "titles": json.dumps(case.titles)}
-        expected = {"expect": case.expect, "entry_id": case.entry_id}
-        row = {"key": case.key, "author": case.author, **texts, **expected}
+        row = {
+            "key": case.key,
+            "turns": json.dumps(case.turns),
+            "titles": json.dumps(case.titles),
+            "expect": case.expect,
+            "entry_id": case.entry_id,
+            "author": case.author,
+        }
         with self._records.begin() as connection:
             connection.execute(TEST_CASES.delete().filter_by(key=case.key))
             connection.execute(TEST_CASES.insert(), row)

@@ -19,11 +19,18 @@ from .staff import TOKEN_USER, Role, Staff, User
 
 # An open console calls the server more often than this, and `last_seen` need be no finer.
 _SEEN_SECONDS = 15
-PRESENT_SECONDS = 120
+# A user counts as online for this long after their console's last call.
+_PRESENT_SECONDS = 120
+_KEY_BYTES = 32
+# A wrong password counts for this long.
 _ATTEMPT_SECONDS = 15 * 60
-# Wrong passwords allowed in that time. One desk's mistakes lock out neither the account's owner
-# at another desk, nor a whole hospital behind one address.
-_MOST_ATTEMPTS = {("name", "address"): 5, ("name",): 25, ("address",): 100}
+# Wrong passwords allowed in that time, by what they have in common. One desk's mistakes lock out
+# neither the account's owner at another desk, nor a whole hospital behind one address.
+_MOST_ATTEMPTS = {
+    ("name", "address"): 5,
+    ("name",): 25,
+    ("address",): 100,
+}
 
 
 class TooManyAttemptsError(MedqaError):
@@ -48,7 +55,7 @@ class Sessions:
 
     def open(self, user: User, seconds: float) -> str:
         """Start a session, and return its key."""
-        key = secrets.token_urlsafe(32)
+        key = secrets.token_urlsafe(_KEY_BYTES)
         now = time.time()
         with self._records.begin() as connection:
             connection.execute(SESSIONS.delete().where(SESSIONS.c.expires < now))
@@ -86,7 +93,7 @@ class Sessions:
         with self._records.begin() as connection:
             connection.execute(SESSIONS.delete().filter_by(digest=_digest(key)))
 
-    def present(self, role: Role, seconds: float = PRESENT_SECONDS) -> list[User]:
+    def present(self, role: Role, seconds: float = _PRESENT_SECONDS) -> list[User]:
         """Return those who may act in a role, and whose console has called lately."""
         now = time.time()
         query = sa.select(SESSIONS.c.name).where(
@@ -121,12 +128,12 @@ class Sessions:
     def _minutes_to_wait(self, given: dict[str, str]) -> int:
         table = SIGN_IN_ATTEMPTS
         for columns, most in _MOST_ATTEMPTS.items():
-            query = sa.select(sa.func.count(), sa.func.min(table.c.time))
-            [(count, first)] = self._records.rows(
-                query.where(*(table.c[column] == given[column] for column in columns))
-            )
+            alike = [table.c[column] == given[column] for column in columns]
+            query = sa.select(sa.func.count(), sa.func.min(table.c.time)).where(*alike)
+            [(count, oldest)] = self._records.rows(query)
             if count > most:
-                return max(1, math.ceil((first + _ATTEMPT_SECONDS - time.time()) / 60))
+                seconds_left = oldest + _ATTEMPT_SECONDS - time.time()
+                return max(1, math.ceil(seconds_left / 60))
         return 0
 
     def clear_attempts(self, name: str) -> None:

@@ -17,6 +17,7 @@ from rasa_medqa.files.private import make_private_folder
 FORMAT = 1
 REDIS_TIMEOUT_SECONDS = 1
 _KEYS_A_SCAN = 1000
+_SENDER_DIGITS = 32
 _SCHEMA = """
 CREATE TABLE shelf (
     sender TEXT NOT NULL, name TEXT NOT NULL, expires REAL NOT NULL, value BLOB NOT NULL,
@@ -101,24 +102,27 @@ class RedisValues:
         self._url = url
 
     @contextmanager
-    def _prefix(self, sender: str) -> Iterator[str]:
+    def _calling_for(self, sender: str) -> Iterator[str]:
+        """Guard a call of Redis, and yield the prefix of a sender's keys."""
         with calling_redis(self._url):
-            yield f"medqa:{FORMAT}:{hashlib.sha256(sender.encode()).hexdigest()[:32]}:"
+            digest = hashlib.sha256(sender.encode()).hexdigest()
+            yield f"medqa:{FORMAT}:{digest[:_SENDER_DIGITS]}:"
 
     def put(self, sender: str, name: str, value: bytes, seconds: int, *, new: bool = False) -> bool:
-        with self._prefix(sender) as prefix:
+        with self._calling_for(sender) as prefix:
             return bool(self._redis.set(prefix + name, value, ex=seconds, nx=new))
 
     def get(self, sender: str, name: str) -> bytes | None:
-        with self._prefix(sender) as prefix:
+        with self._calling_for(sender) as prefix:
             value: bytes | None = self._redis.get(prefix + name)
             return value
 
     def forget(self, sender: str) -> int:
-        with self._prefix(sender) as prefix:
+        with self._calling_for(sender) as prefix:
             keys = self._redis.scan_iter(f"{prefix}*", count=_KEYS_A_SCAN)
             return sum(self._redis.delete(key) for key in keys)
 
     def sweep(self) -> None:
-        with self._prefix(""):
+        # Redis expires its keys by itself.
+        with calling_redis(self._url):
             self._redis.ping()

@@ -17,9 +17,9 @@ from rasa_medqa.errors import MedqaError
 
 from .database import SESSIONS, USERS, Records
 
-SHORTEST_PASSWORD = 10
+_SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 200
-LONGEST_FULL_NAME = 60
+_LONGEST_FULL_NAME = 60
 # Fewer different characters than this make passwords such as 1111111111 and abababab12.
 _FEWEST_DISTINCT = 5
 _NAME = re.compile(r"\w[\w.@-]{0,59}")
@@ -81,19 +81,19 @@ def _stored_roles(roles: Iterable[str]) -> str:
 
 def _stored_full_name(full_name: str) -> str:
     full_name = " ".join(full_name.split())
-    if not 0 < len(full_name) <= LONGEST_FULL_NAME:
+    if not 0 < len(full_name) <= _LONGEST_FULL_NAME:
         raise MedqaError(
-            f"A full name has from 1 to {LONGEST_FULL_NAME} characters.",
-            zh=f"姓名应为 1 到 {LONGEST_FULL_NAME} 个字。",
+            f"A full name has from 1 to {_LONGEST_FULL_NAME} characters.",
+            zh=f"姓名应为 1 到 {_LONGEST_FULL_NAME} 个字。",
         )
     return full_name
 
 
 def _hashed(password: str, name: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+    if not _SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise MedqaError(
-            f"A password has from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.",
-            zh=f"密码应为 {SHORTEST_PASSWORD} 到 {LONGEST_PASSWORD} 个字符。",
+            f"A password has from {_SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.",
+            zh=f"密码应为 {_SHORTEST_PASSWORD} 到 {LONGEST_PASSWORD} 个字符。",
         )
     if len(set(password)) < _FEWEST_DISTINCT or password.isdigit() or password.casefold() == name:
         raise MedqaError(

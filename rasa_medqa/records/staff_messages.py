@@ -13,6 +13,7 @@ from .database import STAFF_MESSAGES, Records, storable
 PATIENT = "patient"
 AGENT = "agent"
 NOTICE = "notice"
+# What has become of a message.
 SENT = "sent"
 # The web chat has yet to fetch it.
 UNFETCHED = "unfetched"
@@ -77,4 +78,5 @@ class StaffMessages:
     def latest(self, sender: str, most: int) -> list[Any]:
         """Return the end of a patient's chat, oldest first."""
         query = STAFF_MESSAGES.select().filter_by(sender=sender)
-        return self._records.rows(query.order_by(STAFF_MESSAGES.c.id.desc()).limit(most))[::-1]
+        newest_first = self._records.rows(query.order_by(STAFF_MESSAGES.c.id.desc()).limit(most))
+        return newest_first[::-1]

@@ -20,7 +20,8 @@ from rasa_medqa.progress import track
 
 from .images import read_image
 
-_REGION_BYTES = GRID * GRID * CHANNELS * np.dtype(np.float16).itemsize
+_BYTES_AN_IMAGE = GRID * GRID * CHANNELS * np.dtype(np.float16).itemsize
+_NAME_DIGITS = 16
 
 
 def read_captioned(path: Path, language: str, images: Path | None = None) -> list[Captioned]:
@@ -63,12 +64,13 @@ def _coco(path: Path, images: Path | None) -> list[Captioned]:
 def cached_regions(rows: Sequence[Captioned], resnet_folder: str = "") -> np.ndarray:
     """Return every image's regions from a file on disk, encoding those that it lacks."""
     stamps = [(str(r.image.resolve()), r.image.stat().st_mtime_ns) for r in rows]
-    name = hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
+    name = hashlib.sha256(repr(stamps).encode()).hexdigest()[:_NAME_DIGITS]
     path = Path(cached_assets_path("rasa-medqa", "regions")) / f"{name}.f16"
     with path.open("ab") as file:
-        done = file.tell() // _REGION_BYTES
+        done = file.tell() // _BYTES_AN_IMAGE
         if done < len(rows):
-            file.truncate(done * _REGION_BYTES)
+            # An interrupted run may have left part of an image.
+            file.truncate(done * _BYTES_AN_IMAGE)
             encode = Encoder(resnet_folder)
             for row in track(rows[done:], "Encoding images", len(rows) - done):
                 file.write(encode(read_image(row.image)).astype(np.float16).tobytes())

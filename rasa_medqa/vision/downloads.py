@@ -29,8 +29,12 @@ def is_on(url: str, hosts: Collection[str]) -> bool:
         parts = urlsplit(url)
     except ValueError:
         return False
-    plain = parts.scheme in ("http", "https") and not set(parts.netloc) & set("@\\")
-    return plain and any(f".{parts.hostname}".endswith(f".{host}") for host in hosts)
+    if parts.scheme not in ("http", "https"):
+        return False
+    # With these signs, parsers disagree on which part is the host.
+    if "@" in parts.netloc or "\\" in parts.netloc:
+        return False
+    return any(f".{parts.hostname}".endswith(f".{host}") for host in hosts)
 
 
 async def fetch(method: str, url: str, **options: Any) -> tuple[int, bytes]:

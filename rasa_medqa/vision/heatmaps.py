@@ -13,8 +13,8 @@ from rasa_medqa.models.captioner.pairing import COARSE, PAIRS
 from rasa_medqa.models.captioner.resnet import GRID, SIDE
 
 _COLUMNS = 5
-# In pixels: the band above each tile, the word in it, and that word's offset.
-_LABEL = 30
+# In pixels. The label is the band above a tile, which holds its word.
+_LABEL_HEIGHT = 30
 _FONT_SIZE = 18
 _PADDING = 4
 # Of 255: a region that a word ignores is dimmed to this, and stays recognisable.
@@ -35,7 +35,10 @@ def _font() -> ImageFont.FreeTypeFont | None:
 
 
 def _heat(weights: np.ndarray) -> np.ndarray:
-    """A pair's weight is spread over the regions that its two cells were pooled from."""
+    """Return a word's attention as a grid from 0 to 1.
+
+    A pair's weight is spread over the regions that its two cells were pooled from.
+    """
     heat = weights[: GRID * GRID].reshape(GRID, GRID).copy()
     for pair, weight in zip(PAIRS, weights[GRID * GRID :], strict=False):
         for row, column in (divmod(cell, COARSE) for cell in pair):
@@ -56,11 +59,11 @@ def draw_attention(image: Image.Image, caption: Caption, target: Path) -> None:
     chinese_font = _font()
     font = chinese_font or ImageFont.load_default(_FONT_SIZE)
     rows = math.ceil(len(caption.words) / _COLUMNS)
-    sheet = Image.new("RGB", (_COLUMNS * SIDE, rows * (SIDE + _LABEL)), "white")
+    sheet = Image.new("RGB", (_COLUMNS * SIDE, rows * (SIDE + _LABEL_HEIGHT)), "white")
     for number, (word, weights) in enumerate(zip(caption.words, caption.attention, strict=True)):
         row, column = divmod(number, _COLUMNS)
-        left, top = column * SIDE, row * (SIDE + _LABEL)
-        sheet.paste(_lit(picture, weights), (left, top + _LABEL))
+        left, top = column * SIDE, row * (SIDE + _LABEL_HEIGHT)
+        sheet.paste(_lit(picture, weights), (left, top + _LABEL_HEIGHT))
         shown = word if chinese_font or word.isascii() else ""
         corner = (left + _PADDING, top + _PADDING)
         ImageDraw.Draw(sheet).text(corner, f"{number + 1}  {shown}", "black", font)

@@ -28,8 +28,8 @@ _SCROLLED_SIZE = (1280, 24_000)
 # One phone screen is up to about 2.3 times as tall as it is wide.
 _SCROLLED_ASPECT = 2.5
 # White, black and grey: what may be put behind a transparent picture, the likeliest first.
-_GROUNDS = (255, 0, 128)
-# Print that is nearer than this to its ground, of 255 levels, is hard to read.
+_BACKGROUNDS = (255, 0, 128)
+# Print that is nearer than this to its background, of 255 levels, is hard to read.
 _LEAST_CONTRAST = 80
 _JPEG_QUALITY = 92
 
@@ -79,29 +79,34 @@ def _check_pixels(image: Image.Image) -> None:
 
 
 def _flattened(image: Image.Image) -> Image.Image:
+    """Return the picture scaled down, upright, opaque and in RGB."""
     if image.mode.startswith("I"):  # Sixteen bits of grey.
         image = image.convert("I").point(lambda value: value * (1 / 256)).convert("L")
     elif image.mode in ("P", "1") or "transparency" in image.info:
         image = image.convert("RGBA")
     image.thumbnail(_SCROLLED_SIZE if is_scrolled(image) else _PHOTO_SIZE, reducing_gap=1.0)
     ImageOps.exif_transpose(image, in_place=True)
-    ground = _ground_for(image)
+    background = _background_for(image)
     # A new picture has none of the old one's EXIF, XMP or comments.
-    page = Image.new("RGB", image.size, (ground, ground, ground))
+    page = Image.new("RGB", image.size, (background, background, background))
     page.paste(image, mask=image.getchannel("A") if image.has_transparency_data else None)
     return page
 
 
-def _ground_for(image: Image.Image) -> int:
+def _background_for(image: Image.Image) -> int:
     """Return the level of grey that hides the least of what is drawn on a transparent picture."""
     if not image.has_transparency_data:
-        return _GROUNDS[0]
-    counts = image.convert("L").histogram(mask=image.getchannel("A"))
+        return _BACKGROUNDS[0]
+    histogram = image.convert("L").histogram(mask=image.getchannel("A"))
 
-    def hidden_pixels(ground: int) -> int:
-        return sum(n for level, n in enumerate(counts) if abs(level - ground) < _LEAST_CONTRAST)
+    def hidden_pixels(background: int) -> int:
+        return sum(
+            count
+            for level, count in enumerate(histogram)
+            if abs(level - background) < _LEAST_CONTRAST
+        )
 
-    return min(_GROUNDS, key=hidden_pixels)
+    return min(_BACKGROUNDS, key=hidden_pixels)
 
 
 def read_image(path: Path) -> Image.Image:

@@ -36,7 +36,7 @@ def _line(text: str, corners: np.ndarray) -> PrintedLine:
 
 
 class PrintReader:
-    """Holds the loaded models."""
+    """OCR for photos and screenshots. Making one loads the models."""
 
     def __init__(self) -> None:
         from rapidocr import RapidOCR
@@ -60,8 +60,8 @@ class PrintReader:
         is_blank = image.getcolors(maxcolors=1) is not None
         if is_blank or min(image.size) < _SMALLEST_SIDE:
             return []
-        blue_first = np.ascontiguousarray(np.asarray(image)[..., ::-1])
-        found = self._ocr(blue_first)
+        bgr = np.ascontiguousarray(np.asarray(image)[..., ::-1])
+        found = self._ocr(bgr)
         # The class of the result depends on the step at which RapidOCR found nothing more.
         texts = getattr(found, "txts", None)
         boxes = getattr(found, "boxes", None)

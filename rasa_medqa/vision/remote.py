@@ -24,7 +24,7 @@ _TIMEOUT_SECONDS = 25
 # In characters. A server that ignores the prompt does not get to write a page.
 _LONGEST_CAPTION = 200
 # Vision models read no more than about this, and a larger picture only costs time.
-_SIDE = 768
+_LONGEST_SIDE = 768
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class VisionServer:
 
     def caption(self, image: Image.Image) -> str:
         """Send the picture, and return the server's sentence."""
-        picture = base64.b64encode(as_jpeg(ImageOps.contain(image, (_SIDE, _SIDE)))).decode()
+        picture = base64.b64encode(
+            as_jpeg(ImageOps.contain(image, (_LONGEST_SIDE, _LONGEST_SIDE)))
+        ).decode()
         parts = [
             {"type": "text", "text": _PROMPT.format(self.language)},
             {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{picture}"}},

@@ -20,18 +20,18 @@ _OPTIONS = {
 
 
 class ScanReader:
-    """Loads RapidOCR when the first scan comes."""
+    """OCR for scanned pages. It loads RapidOCR when the first one comes."""
 
     @cached_property
-    def _read(self) -> Any:
+    def _ocr(self) -> Any:
         from rapidocr import RapidOCR
 
         return RapidOCR(params=_OPTIONS)
 
     def __call__(self, page: Image.Image) -> list[tuple[str, tuple[float, float, float, float]]]:
         """Return each line with its left, top, right and bottom, in pixels."""
-        blue_first = np.ascontiguousarray(np.asarray(page)[..., ::-1])
-        found = self._read(blue_first)
+        bgr = np.ascontiguousarray(np.asarray(page)[..., ::-1])
+        found = self._ocr(bgr)
         if not getattr(found, "txts", None):
             return []
         lines = []

@@ -31,7 +31,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Sight:
-    """Only a `scene` has a caption. `fault` says why captions are `unavailable`."""
+    """What a picture shows.
+
+    Only a `scene` has a caption. `fault` says why captions are `unavailable`.
+    """
 
     kind: Literal["scene", "document", "unfamiliar", "unavailable"]
     lines: Sequence[PrintedLine] = ()
@@ -57,7 +60,7 @@ def is_document(lines: Sequence[PrintedLine]) -> bool:
 
 
 class _EncoderLoader:
-    """Fetches in the background, so that a slow network holds no photo past `patience`."""
+    """Loads ResNet-50 in the background. A photo waits at most `patience` seconds for it."""
 
     def __init__(self, folder: str, patience: float | None) -> None:
         self._folder = folder
@@ -75,8 +78,8 @@ class _EncoderLoader:
             self._fault = str(error)
 
     def get(self) -> Encoder:
-        is_under_way = self._encoder or self._thread.is_alive()
-        if not is_under_way and time.monotonic() >= self._next_try:
+        is_loaded_or_loading = self._encoder or self._thread.is_alive()
+        if not is_loaded_or_loading and time.monotonic() >= self._next_try:
             self._thread = threading.Thread(target=self._load, daemon=True)
             self._thread.start()
             self._thread.join(self._patience)
@@ -113,7 +116,8 @@ class Viewer:
         if isinstance(self._source, VisionServer):
             sentence = self._source.caption(image)
             return Sight("scene" if sentence else "unfamiliar", caption=sentence)
-        regions = self._loader.get()(image)
+        encoder = self._loader.get()
+        regions = encoder(image)
         if not self._source.knows(regions):
             return Sight("unfamiliar")
         caption = self._source.caption(regions)
