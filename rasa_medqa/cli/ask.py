@@ -14,7 +14,7 @@ from rasa_medqa.project.live import open_answerer
 
 from .output import Json, Text, emit, texts
 
-_SHOWN = 5
+_MOST_CANDIDATES = 5
 
 
 def ask(
@@ -33,19 +33,18 @@ def ask(
             if text != "-":
                 raise
             # One line out for each line in, whatever it held.
-            emit(
-                as_json, {"decision": "abstain", "candidates": [], "error": str(error)}, str(error)
-            )
+            refusal = {"decision": "abstain", "candidates": [], "error": str(error)}
+            emit(as_json, refusal, str(error))
             continue
-        records = [
-            _record(candidate) | (_explanation(answerer, result, candidate) if explain else {})
-            for candidate in result.candidates[:_SHOWN]
-        ]
-        emit(
-            as_json,
-            {"decision": result.decision, "candidates": records},
-            _text(result, records if explain else []),
-        )
+        records = []
+        lines = _decision_lines(result)
+        for candidate in result.candidates[:_MOST_CANDIDATES]:
+            record = _record(candidate)
+            if explain:
+                record |= _explanation(answerer, result, candidate)
+                lines += _explanation_lines(record)
+            records.append(record)
+        emit(as_json, {"decision": result.decision, "candidates": records}, "\n".join(lines))
 
 
 def _record(candidate: Candidate) -> dict[str, Any]:
@@ -58,11 +57,12 @@ def _record(candidate: Candidate) -> dict[str, Any]:
 
 def _explanation(answerer: Answerer, result: Result, candidate: Candidate) -> dict[str, Any]:
     grid = answerer.reranker.attention(result.asked, candidate)
-    attended = [
-        (word, grid.stored[row.index(max(row))], max(row))
-        for word, row in zip(grid.asked, grid.weights, strict=True)
-        if row
-    ]
+    attention = []
+    for word, weights in zip(grid.asked, grid.weights, strict=True):
+        if weights:
+            strongest = max(weights)
+            target = grid.stored[weights.index(strongest)]
+            attention.append({"word": word, "attends_to": target, "weight": round(strongest, 2)})
     return {
         "wording": candidate.wording,
         "guards": candidate.conflicts,
@@ -71,38 +71,33 @@ def _explanation(answerer: Answerer, result: Result, candidate: Candidate) -> di
             for name, value in candidate.signals.items()
             if not name.startswith("conflict_")
         },
-        "attention": [
-            {"word": ours, "attends_to": theirs, "weight": round(weight, 2)}
-            for ours, theirs, weight in attended
-        ],
+        "attention": attention,
     }
 
 
-def _text(result: Result, explained: list[dict[str, Any]]) -> str:
-    lines = ["No answer: nothing in the knowledge base is near enough."]
+def _decision_lines(result: Result) -> list[str]:
     if result.decision == "answer":
         best = result.candidates[0]
         source = f"{best.entry.source} {best.entry.link}".strip() or "not given"
-        lines = [
+        return [
             f"{best.entry.question} ({best.confidence:.2f})",
             best.entry.answer,
             f"Source: {source}",
         ]
-    elif result.decision == "suggest":
-        lines = [
-            "Not sure. The nearest questions:",
-            *(f"  {c.entry.question} ({c.confidence:.2f})" for c in result.suggestions),
-        ]
-    for record in explained:
-        lines += [
-            f"\n{record['confidence']:.3f}  {record['id']}  {record['wording']}",
-            "  scores     "
-            + "  ".join(f"{name} {value:.2f}" for name, value in record["scores"].items() if value),
-            "  attention  "
-            + "  ".join(
-                f"{a['word']}→{a['attends_to']} {a['weight']:.2f}" for a in record["attention"]
-            ),
-        ]
-        if record["guards"]:
-            lines.append(f"  differs in {', '.join(record['guards'])}, so it is at most suggested")
-    return "\n".join(lines)
+    if result.decision == "suggest":
+        nearest = [f"  {c.entry.question} ({c.confidence:.2f})" for c in result.suggestions]
+        return ["Not sure. The nearest questions:", *nearest]
+    return ["No answer: nothing in the knowledge base is near enough."]
+
+
+def _explanation_lines(record: dict[str, Any]) -> list[str]:
+    scores = [f"{name} {value:.2f}" for name, value in record["scores"].items() if value]
+    attention = [f"{a['word']}→{a['attends_to']} {a['weight']:.2f}" for a in record["attention"]]
+    lines = [
+        f"\n{record['confidence']:.3f}  {record['id']}  {record['wording']}",
+        "  scores     " + "  ".join(scores),
+        "  attention  " + "  ".join(attention),
+    ]
+    if record["guards"]:
+        lines.append(f"  differs in {', '.join(record['guards'])}, so it is at most suggested")
+    return lines

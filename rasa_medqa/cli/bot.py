@@ -96,13 +96,13 @@ async def _chat(project: Project) -> None:
         text = "/greet"
         while True:
             payloads: dict[str, str] = {}
-            for reply in await bot.agent.handle_message(
-                UserMessage(text, sender_id=sender, input_channel="terminal")
-            ):
+            message = UserMessage(text, sender_id=sender, input_channel="terminal")
+            for reply in await bot.agent.handle_message(message):
                 say(reply.get("text", ""))
                 for button in reply.get("buttons", []):
-                    payloads[str(len(payloads) + 1)] = button["payload"]
-                    say(f"  {len(payloads)}. {button['title']}")
+                    number = str(len(payloads) + 1)
+                    payloads[number] = button["payload"]
+                    say(f"  {number}. {button['title']}")
             try:
                 typed = input("> " if sys.stdin.isatty() else "")
             except EOFError:

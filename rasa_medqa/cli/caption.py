@@ -35,14 +35,16 @@ def caption(
     from rasa_medqa.vision.heatmaps import draw_attention
     from rasa_medqa.vision.images import read_image
 
-    viewer, faults = open_viewer(Project(), model), []
+    viewer = open_viewer(Project(), model)
+    faults = []
     for path in images:
         try:
             image = read_image(path)
-        except (MedqaError, OSError) as error:
-            faults.append(
-                f"{path}: {error.strerror}." if isinstance(error, OSError) else str(error)
-            )
+        except OSError as error:
+            faults.append(f"{path}: {error.strerror}.")
+            continue
+        except MedqaError as error:
+            faults.append(str(error))
             continue
         sight = viewer.look(image)
         record = {
@@ -56,7 +58,8 @@ def caption(
         if sight.text:
             lines.append(f"  print: {' | '.join(sight.text.splitlines())}")
         if attention and sight.detail:
-            record["attention"] = drawing = f"{path.stem}.attention.png"
+            drawing = f"{path.stem}.attention.png"
+            record["attention"] = drawing
             draw_attention(image, sight.detail, Path(drawing))
             lines.append(f"  attention: {drawing}")
         emit(as_json, record, "\n".join(lines))

@@ -50,11 +50,9 @@ def _files(project: Project) -> str:
 
 
 def _networks(project: Project) -> str:
-    for folder, kind in (
-        (pretrained.INTENT, "intent"),
-        (pretrained.ENTITIES, "entities"),
-    ):
-        Runner(StoredNetwork(folder, kind))
+    """Load each network, which fails if its files are damaged."""
+    Runner(StoredNetwork(pretrained.INTENT, "intent"))
+    Runner(StoredNetwork(pretrained.ENTITIES, "entities"))
     open_triage(project)
     releases = Releases(project)
     open_matcher(releases.folder_of(releases.live()), project.encoder())
@@ -88,9 +86,9 @@ def _store(project: Project) -> str:
     count = store.count()
     if waiting := store.count_selected(Selection((State.WAITING,))):
         return f"{count} entries are served, and {waiting} wait for review"
-    return (
-        f"{count} entries" if count else "empty; add answers to faq.csv, or with `medqa kb import`"
-    )
+    if not count:
+        return "empty; add answers to faq.csv, or with `medqa kb import`"
+    return f"{count} entries"
 
 
 def _servers(project: Project) -> str:
@@ -109,11 +107,9 @@ def _captions(project: Project) -> str:
     open_viewer(project)
     if project.settings().vision_url:
         return "from the vision server, so photos leave this process"
-    return (
-        "ready"
-        if graph_path().exists()
-        else "the first photo, or `medqa caption`, fetches ResNet-50"
-    )
+    if not graph_path().exists():
+        return "the first photo, or `medqa caption`, fetches ResNet-50"
+    return "ready"
 
 
 def _port(port: int) -> str:
@@ -141,10 +137,12 @@ def doctor(
     healthy = True
     for name, check in checks.items():
         try:
-            ok, detail = True, check()
+            detail = check()
+            ok = True
         except (MedqaError, OSError) as error:
-            ok, detail = False, str(error)
-        healthy &= ok
+            detail = str(error)
+            ok = False
+            healthy = False
         emit(
             as_json,
             {"check": name, "ok": ok, "detail": detail},

@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import json
 import tempfile
+from collections.abc import Iterator
 from enum import Enum
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -79,11 +81,9 @@ def evaluate(
     else:
         report = _understanding(task, test, model, terms)
     if predictions:
+        lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in report.predictions]
         with replacing(predictions) as draft:
-            draft.write_text(
-                "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in report.predictions),
-                "utf-8",
-            )
+            draft.write_text("".join(lines), "utf-8")
     record: dict[str, object] = {**report.figures, "rows": len(report.predictions)}
     text = figures_text(report.figures)
     if isinstance(report, TriageReport):
@@ -101,23 +101,16 @@ def _understanding(task: Task, test: Path, model: Path | None, terms: list[Path]
 
     project = Project()
     if task is Task.intent:
-        return understanding.evaluate_intents(
-            Classifier(model or pretrained.of("intent", project.language_code())),
-            project.tokenizer(),
-            test,
-        )
+        classifier = Classifier(model or pretrained.of("intent", project.language_code()))
+        return understanding.evaluate_intents(classifier, project.tokenizer(), test)
     if task is Task.entities:
-        return understanding.evaluate_entities(
-            Tagger(model or pretrained.of("entities", project.language_code())),
-            project.tokenizer(),
-            test,
-        )
+        tagger = Tagger(model or pretrained.of("entities", project.language_code()))
+        return understanding.evaluate_entities(tagger, project.tokenizer(), test)
     if task is Task.linking:
-        lexicon = (
-            Lexicon(t for path in terms for t in read_terms(path))
-            if terms
-            else project.tokenizer().lexicon
-        )
+        if terms:
+            lexicon = Lexicon(chain.from_iterable(map(read_terms, terms)))
+        else:
+            lexicon = project.tokenizer().lexicon
         return understanding.evaluate_linking(lexicon, test, project.language())
     return understanding.evaluate_negation(test, project.language())
 
@@ -147,35 +140,33 @@ def _captions(test: Path, model: Path | None, images: Path | None) -> Report:
 def _matching(task: Task, test: Path, model: Path | None) -> Report:
     from rasa_medqa.evaluation.matching import evaluate_matcher
 
-    project, questions = Project(), test.with_name("questions.jsonl")
+    project = Project()
+    questions = test.with_name("questions.jsonl")
     if task is Task.faq and not questions.exists():
         return _faq(open_answerer(project.require(), model), test)
-    releases, tokenizer = Releases(project), project.tokenizer()
-    folder, encoder = model or releases.folder_of(releases.live()), project.encoder()
+    releases = Releases(project)
+    tokenizer = project.tokenizer()
+    folder = model or releases.folder_of(releases.live())
+    encoder = project.encoder()
     if task is Task.matcher:
         return evaluate_matcher(open_matcher(folder, encoder), tokenizer, test)
     # A test set that brings its own stored questions is measured against those alone.
-    rows = read_table(questions, {"id": (), "question": (), "answer": ()}, [])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         store = EmbeddedStore(Path(scratch), tokenizer, encoder)
-        store.merge(
-            (
-                Entry(
-                    id=r.text("id", required=True),
-                    question=r.text("question", required=True),
-                    answer=r.text("answer"),
-                )
-                for r in rows
-            ),
-            "test",
+        store.merge(_read_entries(questions), "test")
+        reranker = open_reranker(folder, encoder, tokenizer)
+        return _faq(Answerer(store, tokenizer, reranker), test)
+
+
+def _read_entries(path: Path) -> Iterator[Entry]:
+    for row in read_table(path, {"id": (), "question": (), "answer": ()}, []):
+        yield Entry(
+            id=row.text("id", required=True),
+            question=row.text("question", required=True),
+            answer=row.text("answer"),
         )
-        return _faq(Answerer(store, tokenizer, open_reranker(folder, encoder, tokenizer)), test)
 
 
 def _faq(answerer: Answerer, test: Path) -> Report:
-    return faq.report(
-        faq.run_trials(
-            answerer,
-            faq.read_cases(test, answerer.store, answerer.tokenizer.language.longest_message),
-        )
-    )
+    cases = faq.read_cases(test, answerer.store, answerer.tokenizer.language.longest_message)
+    return faq.report(faq.run_trials(answerer, cases))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import asdict
 from enum import Enum
 from pathlib import Path
@@ -36,7 +35,7 @@ app = typer.Typer(help="Import, export and inspect the knowledge base.")
 
 
 def _store(project: Project) -> Workspace:
-    """For reading. The commands show each entry's latest version, served or not."""
+    """Open the knowledge base for reading each entry's latest version, served or not."""
     project.require()
     return Workspace(project.open_store(project.tokenizer()), Author())
 
@@ -80,13 +79,11 @@ def move(
     if not project.settings().search_url:
         raise MedqaError("Set search_url in endpoints.yml first.")
     tokenizer = project.tokenizer()
-    stores = [project.embedded_store(tokenizer), project.store(tokenizer)]
-    source, target = (Workspace(store, Author()) for store in stores)
-    if to is Target.embedded:
-        source, target = target, source
-    if not overwrite and (
-        lost := next((e for e in target.entries() if source.get(e.id) != e), None)
-    ):
+    embedded = Workspace(project.embedded_store(tokenizer), Author())
+    server = Workspace(project.store(tokenizer), Author())
+    source, target = (server, embedded) if to is Target.embedded else (embedded, server)
+    differing = (entry for entry in target.entries() if source.get(entry.id) != entry)
+    if not overwrite and (lost := next(differing, None)):
         raise MedqaError(
             f"The {to.value} store has entries that would be lost, such as {lost.id}. "
             "Export them first, or give --overwrite."
@@ -115,7 +112,7 @@ def export(
     store = _store(project)
     if file is None:
         for entry in store.entries():
-            emit(True, asdict(entry), "")
+            emit(as_json=True, record=asdict(entry), text="")
         return
     if project.origin_of(file) == FAQ_ORIGIN:
         raise MedqaError(
@@ -154,8 +151,10 @@ def remove(
     store = changes.workspace
     if document:
         chosen = _named_documents(project, store, ids)
-        removed = sum(remove_document(store, origin, chosen[origin]) for origin in chosen)
-        changes.logged("document.remove", Outcome(dict.fromkeys(map(name_of, chosen), "")))
+        removed = 0
+        for origin, entries in chosen.items():
+            removed += remove_document(store, origin, entries)
+        changes.logged("document.remove", Outcome(done={name_of(origin): "" for origin in chosen}))
     elif unknown := [entry_id for entry_id in ids if not store.get(entry_id)]:
         raise MedqaError(
             f"There is no entry {unknown[0]!r}. Nothing was removed. For a file, give --document."
@@ -200,11 +199,14 @@ def stats(as_json: Json = False) -> None:
     """Count the entries, those that wait for review or for their vectors, and the feedback."""
     from rasa_medqa.records.feedback import Feedback
 
-    counts = Counter(entries=0, wordings=0, reviewed=0)
+    counts = {"entries": 0, "wordings": 0, "reviewed": 0}
     project = Project()
     store = _store(project)
     for entry in store.entries():
-        counts.update(entries=1, wordings=len(entry.wordings), reviewed=int(bool(entry.reviewer)))
+        counts["entries"] += 1
+        counts["wordings"] += len(entry.wordings)
+        if entry.reviewer:
+            counts["reviewed"] += 1
     counts["waiting"] = store.store.count_selected(Selection((State.WAITING,)))
     counts["unencoded"] = store.store.count_unencoded()
     record = {**counts, **Feedback(project.records()).totals(), "format": FORMAT}

@@ -26,7 +26,7 @@ _MOST_IMPORTS = 100
 
 
 def open_changes(project: Project, store: Store | None = None) -> Changes:
-    """Return the way in which whoever runs the command changes the knowledge base."""
+    """Open the knowledge base for changes, which are logged under the shell user's name."""
     from rasa_medqa.project.changes import Changes
     from rasa_medqa.records.audit import shell_user
 
@@ -70,7 +70,7 @@ def approve(
     as_json: Json = False,
 ) -> None:
     """Approve the latest versions of entries, so that they are served."""
-    if bool(ids) == everything:
+    if (ids and everything) or not (ids or everything):
         raise MedqaError("Name the entries to approve, or else give --all.")
     changes = open_changes(Project())
     store = changes.workspace.store
@@ -87,7 +87,9 @@ def _when(seconds: float) -> str:
 
 
 def _lines(entry: Entry | None) -> list[str]:
-    fields = entry.to_json() | {"alternatives": " | ".join(entry.alternatives)} if entry else {}
+    if not entry:
+        return []
+    fields = entry.to_json() | {"alternatives": " | ".join(entry.alternatives)}
     text = "\n".join(f"{name}: {value}" for name, value in fields.items() if value)
     return text.splitlines()
 

@@ -80,8 +80,11 @@ def _listed(heading: str, lines: Sequence[str]) -> list[str]:
 
 
 def _text(summary: Summary) -> str:
-    counts = [f"{summary.added} added", f"{summary.changed} changed"]
-    counts.append(f"{summary.unchanged} unchanged")
+    counts = [
+        f"{summary.added} added",
+        f"{summary.changed} changed",
+        f"{summary.unchanged} unchanged",
+    ]
     others = {
         "repeated": summary.repeated,
         "rejected": len(summary.rejected),

@@ -22,10 +22,16 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(bot.init)
-for command in (bot.add, bot.serve, bot.chat, bot.parse, ask.ask, caption.caption, doctor.doctor):
-    app.command()(command)
-for chore in (data.backup, data.restore, data.forget):
-    app.command()(chore)
+app.command()(bot.add)
+app.command()(bot.serve)
+app.command()(bot.chat)
+app.command()(bot.parse)
+app.command()(ask.ask)
+app.command()(caption.caption)
+app.command()(doctor.doctor)
+app.command()(data.backup)
+app.command()(data.restore)
+app.command()(data.forget)
 app.command("eval")(evaluate.evaluate)
 _GROUPS = {"kb": kb, "terms": terms, "train": train, "matcher": matcher, "users": users}
 for name, group in _GROUPS.items():

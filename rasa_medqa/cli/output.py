@@ -11,6 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
+BYTE_ORDER_MARK = "\ufeff"
+# Every control character but the tab and the line feed.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Images = Annotated[Path | None, typer.Option(help="The folder of the captioned images.")]
@@ -24,7 +26,9 @@ def texts(argument: str) -> Iterator[str]:
     """Yield the argument, or for `-` each line of standard input."""
     lines = sys.stdin if argument == "-" else [argument]
     for line in lines:
-        yield line.rstrip("\r\n").lstrip("\ufeff").encode("utf-8", "replace").decode()
+        text = line.rstrip("\r\n").lstrip(BYTE_ORDER_MARK)
+        # An argument that is not UTF-8 arrives with lone surrogates.
+        yield text.encode("utf-8", "replace").decode()
 
 
 def say(text: str) -> None:

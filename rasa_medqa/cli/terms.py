@@ -111,11 +111,12 @@ def review(as_json: Json = False) -> None:
             verb, _, rest = input("> ").strip().partition(" ")
         except EOFError:
             return
-        if verb.lower() == "q":
+        verb = verb.lower()
+        if verb == "q":
             return
-        if verb.lower() in ("y", "n"):
+        if verb in ("y", "n"):
             names = rest.split("|") if rest and proposal.kind == "synonyms" else []
-            accept = verb.lower() == "y"
+            accept = verb == "y"
             try:
                 queue.decide(proposal.key, accept=accept, names=names, kind=rest, actor=actor)
             except MedqaError as error:

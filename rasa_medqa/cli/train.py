@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -30,11 +31,13 @@ Data = Annotated[list[Path], typer.Argument(metavar="DATA...", help="JSON Lines,
 Out = Annotated[Path, typer.Option(help="The folder for the model.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over the data.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**30)]
-Fresh = Annotated[bool, typer.Option("--from-scratch", help="Do not start from trained weights.")]
+FromScratch = Annotated[
+    bool, typer.Option("--from-scratch", help="Do not start from trained weights.")
+]
 
 
 def _prepare(project: Project, out: Path, kind: str) -> Tokenizer:
-    """Find out now, and not after training, whether the model can be written."""
+    """Choose the device and return the tokenizer. Fail before training if `out` is unusable."""
     from rasa_medqa.models.fitting import use_training_device
 
     if (out / DESCRIPTION).exists():
@@ -64,7 +67,7 @@ def intent(
     data: Data,
     out: Out,
     epochs: Epochs = None,
-    from_scratch: Fresh = False,
+    from_scratch: FromScratch = False,
     pos: Annotated[bool, typer.Option(help="The part-of-speech branch.")] = True,
     matrix: Annotated[bool, typer.Option(help="The inner-product matrix branch.")] = True,
     augment: Annotated[bool, typer.Option(help="Train on variants of the examples too.")] = True,
@@ -93,7 +96,7 @@ def entities(
     data: Data,
     out: Out,
     epochs: Epochs = None,
-    from_scratch: Fresh = False,
+    from_scratch: FromScratch = False,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -127,7 +130,7 @@ def captioner(
 
     project = Project()
     language = language or project.language_code()
-    rows = [row for path in data for row in read_captioned(path, language, images)]
+    rows = _read_all(data, partial(read_captioned, language=language, images=images))
     _prepare(project, out, "captioner")
     from rasa_medqa.models.captioner.training import CaptionerOptions, train_captioner
 
@@ -143,7 +146,7 @@ def matcher(
     start: Annotated[
         Path | None, typer.Option("--from", help="The model to go on from; else the live one.")
     ] = None,
-    from_scratch: Fresh = False,
+    from_scratch: FromScratch = False,
     part: Annotated[
         list[str] | None, typer.Option(help="Such as encoder=gru. Implies --from-scratch.")
     ] = None,

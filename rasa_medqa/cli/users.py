@@ -9,7 +9,7 @@ import typer
 
 from rasa_medqa.project.folder import Project
 
-from .output import Json, emit
+from .output import BYTE_ORDER_MARK, Json, emit
 
 if TYPE_CHECKING:
     from rasa_medqa.records.staff import Staff, User
@@ -27,10 +27,10 @@ def _staff() -> Staff:
 
 
 def _new_password() -> str:
-    """A password is never an argument, which other users of the machine could read."""
+    """Ask for a password. As an argument, other users of the machine could read it."""
     if sys.stdin.isatty():
         return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
-    return sys.stdin.readline().rstrip("\r\n").lstrip("\ufeff")
+    return sys.stdin.readline().rstrip("\r\n").lstrip(BYTE_ORDER_MARK)
 
 
 def _show(user: User, as_json: bool) -> None:

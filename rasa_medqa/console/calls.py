@@ -106,12 +106,14 @@ def roles_of(function: Callable[..., Any]) -> tuple[Role, ...]:
 
 def calls_of(*modules: ModuleType) -> dict[str, Callable[..., Any]]:
     """Return the calls that these modules declare, by their names."""
-    return {
-        f"{module.__name__.rpartition('.')[2]}/{name}": function
-        for module in modules
-        for name, function in inspect.getmembers(module, inspect.isfunction)
-        if function.__module__ == module.__name__ and roles_of(function)
-    }
+    calls: dict[str, Callable[..., Any]] = {}
+    for module in modules:
+        prefix = module.__name__.rpartition(".")[2]
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            is_imported = function.__module__ != module.__name__
+            if roles_of(function) and not is_imported:
+                calls[f"{prefix}/{name}"] = function
+    return calls
 
 
 _WHOLE_NUMBER = pydantic.conint(strict=True, ge=0, le=_LARGEST_NUMBER)
@@ -144,11 +146,11 @@ def _model_of(function: Callable[..., Any]) -> type[_Arguments]:
     return pydantic.create_model(function.__name__, __base__=_Arguments, **fields)
 
 
-def _stored(value: Any) -> Any:
+def _storable_json(value: Any) -> Any:
     if isinstance(value, list):
-        return [_stored(item) for item in value]
+        return [_storable_json(item) for item in value]
     if isinstance(value, dict):
-        return {storable(key): _stored(item) for key, item in value.items()}
+        return {storable(key): _storable_json(item) for key, item in value.items()}
     return storable(value) if isinstance(value, str) else value
 
 
@@ -163,7 +165,7 @@ def checked_arguments(function: Callable[..., Any], body: object) -> Json:
     if not isinstance(body, dict):
         raise MedqaError("The arguments should be a JSON object.", zh="参数应为 JSON 对象。")
     try:
-        arguments = vars(_model_of(function).parse_obj(_stored(body)))
+        arguments = vars(_model_of(function).parse_obj(_storable_json(body)))
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         raise _wrong_argument(fault["loc"][0], fault["msg"]) from None

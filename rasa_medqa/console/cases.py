@@ -15,7 +15,7 @@ from .calls import WRITERS, Context, Json, call
 from .trial import play
 
 # The page runs a few at a time, so that it can show progress and stop.
-MOST_AT_ONCE = 5
+_MOST_AT_ONCE = 5
 _MOST_CASES = 2000
 _LONGEST_REPLY = 1000
 _FAILURES = ("utter_unavailable", "utter_too_fast")
@@ -33,14 +33,16 @@ def has_passed(case: KeptTest, last: LastReply) -> bool:
 
 
 def _note_outcome(context: Context, case: KeptTest, last: LastReply) -> None:
-    """The entries' digests later tell which of them was edited."""
-    named = {case.entry_id, *last.answered, *last.offered}
-    entries = filter(None, map(context.store.get, filter(None, named)))
+    """Store a run's result. The entries' digests later tell which of them was edited."""
+    entries = {}
+    for entry_id in {case.entry_id, *last.answered, *last.offered}:
+        if entry_id and (entry := context.store.get(entry_id)):
+            entries[entry.id] = {"question": entry.question, "digest": entry.digest}
     outcome: Outcome = asdict(last) | {
         "reply": last.reply[:_LONGEST_REPLY],
         "has_passed": has_passed(case, last),
         "time": time.time(),
-        "entries": {e.id: {"question": e.question, "digest": e.digest} for e in entries},
+        "entries": entries,
     }
     KeptTests(context.records).note_outcome(case, outcome)
 
@@ -77,12 +79,14 @@ def listing(context: Context) -> Json:
 @call(*WRITERS)
 async def run(context: Context, keys: list[str]) -> Json:
     """Run a few cases through the whole bot, and return them with their results."""
-    if len(keys) > MOST_AT_ONCE:
+    if len(keys) > _MOST_AT_ONCE:
         raise MedqaError(
-            f"Run up to {MOST_AT_ONCE} cases in a call.", zh=f"一次最多运行 {MOST_AT_ONCE} 个用例。"
+            f"Run up to {_MOST_AT_ONCE} cases in a call.",
+            zh=f"一次最多运行 {_MOST_AT_ONCE} 个用例。",
         )
     for case in await asyncio.to_thread(KeptTests(context.records).cases, keys):
-        await asyncio.to_thread(_note_outcome, context, case, await _last_reply(context, case))
+        last = await _last_reply(context, case)
+        await asyncio.to_thread(_note_outcome, context, case, last)
     return await asyncio.to_thread(_shown, context, keys)
 
 
@@ -110,7 +114,8 @@ async def keep(
     entry_id = entry_id if expect in ("answer", "offer") else ""
     titles = [title[:_LONGEST_REPLY] for title in titles]
     case = KeptTest(turns, titles, expect, entry_id, context.user.name)
-    return await asyncio.to_thread(_store, context, case, await _last_reply(context, case))
+    last = await _last_reply(context, case)
+    return await asyncio.to_thread(_store, context, case, last)
 
 
 @call(*WRITERS)

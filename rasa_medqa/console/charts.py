@@ -14,7 +14,7 @@ from rasa_medqa.records.staff_messages import AGENT
 
 from .calls import WRITERS, Context, Json, call
 
-MOST_DAYS = 366
+_MOST_DAYS = 366
 _DECISIONS = ("answer", "suggest", "abstain")
 _COUNTED = (*_DECISIONS, "emergency", "crisis", "helpful", "unhelpful")
 
@@ -36,7 +36,7 @@ _OUTCOMES = _tally(OUTCOMES, "decision", "triage")
 _VERDICTS = _tally(FEEDBACK, "verdict")
 _PATIENTS = _senders(OUTCOMES)
 _SERVED = _senders(STAFF_MESSAGES).where(STAFF_MESSAGES.c.author == AGENT)
-_SORTED_SECONDS = (
+_NTH_FASTEST = (
     sa.select(OUTCOMES.c.seconds)
     .where(_between(OUTCOMES), OUTCOMES.c.decision != "")
     .order_by(OUTCOMES.c.seconds)
@@ -59,7 +59,7 @@ def _figures(connection: Any, span: dict[str, int], counts: Counter[str]) -> Jso
     questions = sum(counts[decision] for decision in _DECISIONS)
     median = None
     if questions:
-        median = connection.scalar(_SORTED_SECONDS, span | {"skipped": questions // 2})
+        median = connection.scalar(_NTH_FASTEST, span | {"skipped": questions // 2})
     return {
         **{name: counts[name] for name in _COUNTED},
         "start": span["start"],
@@ -73,9 +73,11 @@ def _figures(connection: Any, span: dict[str, int], counts: Counter[str]) -> Jso
 @call(*WRITERS)
 def figures(context: Context, midnights: list[int]) -> Json:
     """Return the figures of each day and of them all. The page's own `midnights` part the days."""
-    if not 1 < len(midnights) <= MOST_DAYS + 1 or midnights != sorted(set(midnights)):
+    day_count = len(midnights) - 1
+    is_ascending = midnights == sorted(set(midnights))
+    if not 1 <= day_count <= _MOST_DAYS or not is_ascending:
         raise MedqaError(
-            f"Choose from 1 to {MOST_DAYS} days.", zh=f"请选择 1 到 {MOST_DAYS} 天的范围。"
+            f"Choose from 1 to {_MOST_DAYS} days.", zh=f"请选择 1 到 {_MOST_DAYS} 天的范围。"
         )
     days = []
     summed: Counter[str] = Counter()

@@ -18,13 +18,19 @@ _LONGEST = 3000
 
 
 def _pattern(english: str) -> re.Pattern[str]:
-    parts = PLACEHOLDER.split(english)
-    texts, names = parts[::2], parts[1::2]
-    groups = [f"(?P<{name}>.+?)" if name != "number" else r"(?P<number>\d+)" for name in names]
-    joined = "".join(
-        re.escape(text) + group for text, group in zip(texts, [*groups, ""], strict=True)
-    )
-    return re.compile(joined, re.DOTALL)
+    """Turn a template into a regular expression, with a group for each placeholder."""
+    pattern = ""
+    done = 0
+    for placeholder in PLACEHOLDER.finditer(english):
+        name = placeholder[1]
+        value = r"\d+" if name == "number" else ".+?"
+        pattern += re.escape(english[done : placeholder.start()]) + f"(?P<{name}>{value})"
+        done = placeholder.end()
+    return re.compile(pattern + re.escape(english[done:]), re.DOTALL)
+
+
+def _compiled(pairs: dict[str, str]) -> list[tuple[re.Pattern[str], str]]:
+    return [(_pattern(english), chinese) for english, chinese in pairs.items()]
 
 
 @cache
@@ -37,10 +43,7 @@ def _templates() -> dict[str, list[tuple[re.Pattern[str], str]]]:
             f"{{place}}：{chinese}。（{{question}}）"
         )
     phrases = table["phrases"] | table["causes"]
-    return {
-        kind: [(_pattern(english), chinese) for english, chinese in pairs.items()]
-        for kind, pairs in (("sentences", sentences), ("phrases", phrases))
-    }
+    return {"sentences": _compiled(sentences), "phrases": _compiled(phrases)}
 
 
 def _in_chinese(text: str, kind: str) -> str:

@@ -24,7 +24,7 @@ _OPENED = "conversation.open"
 _LOG_SECONDS = 10 * 60
 
 
-def _require_reason(context: Context, sender: str) -> None:
+def _check_access(context: Context, sender: str) -> None:
     """An agent reads those who came to the queue, and an editor those who came to the inbox."""
     queries = []
     if context.user.has(Role.AGENT):
@@ -52,7 +52,7 @@ def _log_reading(context: Context, sender: str) -> None:
 @call(Role.AGENT, *WRITERS)
 def read(context: Context, sender: str, turns: int = TURNS_AT_FIRST) -> Json:
     """Return the end of a conversation."""
-    _require_reason(context, sender)
+    _check_access(context, sender)
     _log_reading(context, sender)
     return transcript(context.records, sender, min(max(turns, 1), _MOST_TURNS))
 
@@ -60,7 +60,7 @@ def read(context: Context, sender: str, turns: int = TURNS_AT_FIRST) -> Json:
 @call(Role.AGENT, *WRITERS)
 def photo(context: Context, sender: str, image_id: str) -> Json:
     """Return a patient's photo as base64, or nothing once it has expired."""
-    _require_reason(context, sender)
+    _check_access(context, sender)
     _log_reading(context, sender)
     image = Photos(context.project).get(sender, image_id)
     return {"jpeg": base64.b64encode(as_jpeg(image)).decode() if image else ""}

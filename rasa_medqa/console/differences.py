@@ -31,18 +31,24 @@ _LEAST_SHARED = 0.4
 
 def _pieces(old: str, new: str) -> list[tuple[str, str]]:
     """Return the stretches of both texts, each marked as same, removed or added."""
-    before, after = _WORDS.findall(old), _WORDS.findall(new)
+    before = _WORDS.findall(old)
+    after = _WORDS.findall(new)
     is_long = max(len(before), len(after)) > _MOST_WORDS
     if is_long:
-        before, after = _SENTENCES.findall(old), _SENTENCES.findall(new)
+        before = _SENTENCES.findall(old)
+        after = _SENTENCES.findall(new)
     matcher = SequenceMatcher(None, before, after, autojunk=is_long)
     pieces = []
     if matcher.ratio() < _LEAST_SHARED:
         pieces = [("removed", old), ("added", new)]
     else:
         for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-            gone, come = "".join(before[old_start:old_end]), "".join(after[new_start:new_end])
-            pieces += [("same", gone)] if kind == "equal" else [("removed", gone), ("added", come)]
+            old_text = "".join(before[old_start:old_end])
+            new_text = "".join(after[new_start:new_end])
+            if kind == "equal":
+                pieces.append(("same", old_text))
+            else:
+                pieces += [("removed", old_text), ("added", new_text)]
     return [(mark, text) for mark, text in pieces if text]
 
 

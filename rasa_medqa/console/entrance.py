@@ -35,8 +35,10 @@ class Entrance:
     def sign_in(self, address: str, name: str = "", password: str = "", token: str = "") -> str:
         """Return the key of a new session."""
         name = TOKEN_USER.name if token else canonical_name(name[:LONGEST_PASSWORD])
+        # One character more, so that a password which is too long stays wrong.
+        password = password[: LONGEST_PASSWORD + 1]
         with self._sessions.attempt(name, address):
-            user = self._verify(name, password[: LONGEST_PASSWORD + 1], token.strip())
+            user = self._verify(name, password, token.strip())
             if not user:
                 # An unknown name may be a password that was typed into the wrong box.
                 known = {TOKEN_USER.name, *(user.name for user in self._staff.users())}

@@ -6,7 +6,6 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import TypedDict
 
@@ -29,11 +28,12 @@ EDITING = threading.Lock()
 _EDITED = ("question", "alternatives", "answer", "topic", "source", "link", "audience")
 _DUE = "due"
 _LARGEST_PAGE = 100
-_EXCERPT = 120
+_LONGEST_EXCERPT = 120
 # How much of an answer is shown before the word that was searched for.
 _LEAD_IN = 15
 _MOST_QUERY_WORDS = 20
-_TWIN_CANDIDATES = 50
+# How many entries each search brings up, to be checked for the same question.
+_DUPLICATE_CANDIDATES = 50
 
 
 class Filters(TypedDict, total=False):
@@ -47,7 +47,8 @@ class Filters(TypedDict, total=False):
 
 
 def _selection(context: Context, filters: Filters) -> Selection:
-    state, batch = filters.get("state", ""), filters.get("batch", "")
+    state = filters.get("state", "")
+    batch = filters.get("batch", "")
     if state == _DUE:
         selection = context.project.due_reviews()
     elif state:
@@ -56,8 +57,13 @@ def _selection(context: Context, filters: Filters) -> Selection:
         # What an import has removed is part of what it did.
         selection = Selection(tuple(State) if batch else PRESENT)
     words = filters.get("query", "")[:LONGEST_QUESTION].split()[:_MOST_QUERY_WORDS]
-    author, document = filters.get("author", ""), filters.get("document", "")
-    return replace(selection, query=" ".join(words), author=author, document=document, batch=batch)
+    return replace(
+        selection,
+        query=" ".join(words),
+        author=filters.get("author", ""),
+        document=filters.get("document", ""),
+        batch=batch,
+    )
 
 
 def _selected(context: Context, ids: list[str]) -> Iterator[Record]:
@@ -69,10 +75,11 @@ def _excerpt(text: str, query: str) -> str:
     text = " ".join(text.split())
     found = max((text.lower().find(word) for word in query.lower().split()), default=0)
     start = max(0, found - _LEAD_IN)
-    return ("…" if start else "") + text[start : start + _EXCERPT]
+    return ("…" if start else "") + text[start : start + _LONGEST_EXCERPT]
 
 
-def _standing(record: Record, due_before: float) -> Json:
+def _status(record: Record, due_before: float = 0) -> Json:
+    """Describe an entry's latest version. An approval older than `due_before` is due again."""
     latest = record.history[-1]
     is_due = bool(latest.approval and latest.approval.time < due_before)
     return {
@@ -89,7 +96,8 @@ def _standing(record: Record, due_before: float) -> Json:
 @call(*WRITERS)
 def search(context: Context, filters: Filters, page: int = 0, size: int = PAGE_SIZE) -> Json:
     """Return a page of entries, the latest change first."""
-    store, selection = context.store.store, _selection(context, filters)
+    store = context.store.store
+    selection = _selection(context, filters)
     size = min(size, _LARGEST_PAGE)
     total = store.count_selected(selection)
     ids = store.select(selection, page * size, size) if page * size < total else []
@@ -99,7 +107,7 @@ def search(context: Context, filters: Filters, page: int = 0, size: int = PAGE_S
         if entry := record.last_text:
             shown = {name: getattr(entry, name) for name in ("question", "source", "read_by")}
             shown["excerpt"] = _excerpt(entry.answer_words, selection.query)
-            rows.append(shown | _standing(record, due_before))
+            rows.append(shown | _status(record, due_before))
     return {"rows": rows, "total": total}
 
 
@@ -141,7 +149,7 @@ def read(context: Context, entry_id: str) -> Json:
     """Return an entry's latest version, and how it differs from the one that patients get."""
     record = _known(context, entry_id)
     served = record.history[record.served_revision - 1] if record.served_revision else None
-    return _standing(record, context.project.due_reviews().approved_before) | {
+    return _status(record, context.project.due_reviews().approved_before) | {
         "entry": record.last_text.to_json() if record.last_text else None,
         "difference": difference(served.entry, record.latest) if served else [],
     }
@@ -151,16 +159,17 @@ def read(context: Context, entry_id: str) -> Json:
 def history(context: Context, entry_id: str, page: int = 0) -> Json:
     """Return a page of an entry's versions, the latest first, each with what it changed."""
     record = _known(context, entry_id)
-    texts = [None, *(version.entry for version in record.history)]
+    latest_first = range(record.revision, 0, -1)
     rows = []
-    for number in range(record.revision, 0, -1)[page * PAGE_SIZE :][:PAGE_SIZE]:
+    for number in latest_first[page * PAGE_SIZE : (page + 1) * PAGE_SIZE]:
         version = record.history[number - 1]
+        previous = record.history[number - 2].entry if number > 1 else None
         row = {name: getattr(version, name) for name in ("time", "author", "origin")}
         row["number"] = number
         row["is_removal"] = not version.entry
         row["is_like_latest"] = version.entry == record.latest
         row["review"] = vars(version.review) if version.review else None
-        row["difference"] = difference(texts[number - 1], version.entry) if version.entry else []
+        row["difference"] = difference(previous, version.entry) if version.entry else []
         rows.append(row)
     return {"rows": rows, "total": record.revision, "served": record.served_revision}
 
@@ -168,12 +177,13 @@ def history(context: Context, entry_id: str, page: int = 0) -> Json:
 @call(*EVERYONE)
 def twins(context: Context, question: str, entry_id: str = "") -> Json:
     """Return the other entries that have this question among their wordings."""
-    store, question = context.store.store, question[:LONGEST_QUESTION]
+    store = context.store.store
+    question = question[:LONGEST_QUESTION]
     key = id_for(question)
     ids = [key]
     if words := question.strip(" ?？。").split()[:_MOST_QUERY_WORDS]:
-        ids += store.select(Selection(query=" ".join(words)), 0, _TWIN_CANDIDATES)
-        hits = store.search(context.answerer.tokenizer(question), _TWIN_CANDIDATES)
+        ids += store.select(Selection(query=" ".join(words)), 0, _DUPLICATE_CANDIDATES)
+        hits = store.search(context.answerer.tokenizer(question), _DUPLICATE_CANDIDATES)
         ids += [hit.entry.id for hit in hits]
     rows = []
     for record in store.lookup(dict.fromkeys(ids)):
@@ -184,13 +194,22 @@ def twins(context: Context, question: str, entry_id: str = "") -> Json:
     return {"rows": rows}
 
 
+def _free_id(workspace: Workspace, question: str) -> str:
+    """Return the question's id, numbered from 2 if an entry has it already."""
+    stem = id_for(question)
+    entry_id = stem
+    number = 1
+    while workspace.get(entry_id):
+        number += 1
+        entry_id = f"{stem}-{number}"
+    return entry_id
+
+
 def _add(context: Context, entry: Entry) -> str:
     is_agent = not context.user.has(*WRITERS)
     workspace = Workspace(context.store.store, Author(context.user.name, must_wait=is_agent))
-    stem = id_for(entry.question)
-    ids = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     with EDITING:
-        entry = replace(entry, id=next(free for free in ids if not workspace.get(free)))
+        entry = replace(entry, id=_free_id(workspace, entry.question))
         workspace.merge([entry], CONSOLE_ORIGIN, overwrite=True)
     context.audit("entry.add", entry.id, entry.question)
     return entry.id
@@ -204,7 +223,8 @@ def save(context: Context, entry: Json, entry_id: str = "", revision: int = 0) -
     """
     typed = parse_entry(Row("The entry", {name: entry.get(name) for name in _EDITED}))
     if not entry_id:
-        return _standing(context.store.record(_add(context, typed)), 0)
+        new_id = _add(context, typed)
+        return _status(context.store.record(new_id))
     if not context.user.has(*WRITERS):
         raise MedqaError("Your role may not change an entry.", zh="你的角色不能修改已有的条目。")
     _known(context, entry_id)
@@ -213,7 +233,7 @@ def save(context: Context, entry: Json, entry_id: str = "", revision: int = 0) -
     context.changes.logged("entry.change", outcome)
     record = context.store.record(entry_id)
     is_stale = not outcome.done and record.revision != revision
-    return _standing(record, 0) | {"is_stale": is_stale}
+    return _status(record) | {"is_stale": is_stale}
 
 
 @call(*WRITERS)
@@ -238,7 +258,7 @@ def restore(context: Context, entry_id: str, number: int, revision: int) -> Json
             "Someone else has just changed this entry. Open it again.",
             zh="这个条目刚被别人修改过，请重新打开。",
         )
-    return _standing(context.store.record(entry_id), 0)
+    return _status(context.store.record(entry_id))
 
 
 @call(*EVERYONE)
@@ -259,5 +279,6 @@ def export(context: Context, filters: Filters, ids: list[str]) -> Download:
     entries = (record.last_text for record in _selected(context, ids))
     context.audit("entry.export", str(len(ids)))
     with tempfile.TemporaryDirectory() as scratch:
-        write_entries(path := Path(scratch, "entries.csv"), filter(None, entries))
+        path = Path(scratch, "entries.csv")
+        write_entries(path, filter(None, entries))
         return Download(path.read_bytes())

@@ -26,13 +26,15 @@ from .differences import difference
 
 _LONGEST_NAME_BYTES = 255
 _UPLOADED = (*READABLE, ".zip", ".xml")
-_EXCERPT = 120
+_LONGEST_EXCERPT = 120
+# The lists of a summary that hold our sentences, and are translated.
 _SENTENCES = ("rejected", "skipped", "notes")
+# Those that hold the user's questions.
 _QUESTIONS = ("rival_answers",)
 # Of each list in a summary, the page gets so many lines.
 _MOST_LINES = 200
 # The print of so many scanned pages is kept from a preview for its import.
-_REMEMBERED_PAGES = 500
+_CACHED_PAGES = 500
 _pages_read: dict[bytes, Any] = {}
 
 
@@ -48,7 +50,7 @@ class Choices(TypedDict, total=False):
 
 
 @dataclass
-class _RememberingReader:
+class _CachingReader:
     """OCR takes seconds a page, and an import reads the pages that its preview has read."""
 
     reader: ScanReader
@@ -56,8 +58,9 @@ class _RememberingReader:
     def __call__(self, page: Image.Image) -> Any:
         key = hashlib.sha256(page.tobytes()).digest()
         if key not in _pages_read:
-            if len(_pages_read) >= _REMEMBERED_PAGES:
-                del _pages_read[next(iter(_pages_read))]
+            if len(_pages_read) >= _CACHED_PAGES:
+                oldest = next(iter(_pages_read))
+                del _pages_read[oldest]
             _pages_read[key] = self.reader(page)
         return _pages_read[key]
 
@@ -74,13 +77,12 @@ def _file_name(file: Upload) -> str:
 
 
 def _example(kind: Kind, example: Difference) -> Json:
-    record, offered = example.record, example.offered
-    shown = offered or record.last_text
-    row = {
-        "id": shown.id if shown else record.id,
-        "question": shown.question if shown else "",
-        "excerpt": " ".join(shown.answer_words.split())[:_EXCERPT] if shown else "",
-    }
+    record = example.record
+    offered = example.offered
+    row = {"id": record.id, "question": "", "excerpt": ""}
+    if shown := offered or record.last_text:
+        excerpt = " ".join(shown.answer_words.split())[:_LONGEST_EXCERPT]
+        row = {"id": shown.id, "question": shown.question, "excerpt": excerpt}
     if kind in ("added", "removed", "removed_earlier"):
         return row
     latest = record.history[-1]
@@ -93,8 +95,12 @@ def _example(kind: Kind, example: Difference) -> Json:
     }
 
 
+def _revisions(context: Context, ids: list[str]) -> dict[str, int]:
+    return {record.id: record.revision for record in context.store.store.lookup(ids)}
+
+
 def _shown(context: Context, summary: Summary) -> Json:
-    details, store = summary.details, context.store.store
+    details = summary.details
     shown = summary.to_json() | {"error": translated(summary.error, context.language)}
     for name in (*_SENTENCES, *_QUESTIONS):
         lines = shown[name][:_MOST_LINES]
@@ -102,11 +108,8 @@ def _shown(context: Context, summary: Summary) -> Json:
             lines = [translated(line, context.language) for line in lines]
         shown[name] = {"lines": lines, "total": len(shown[name])}
     del shown["conflict_questions"]
-    for name, ids in (
-        ("conflicts", summary.conflicts),
-        ("removed_earlier", details.removed_earlier),
-    ):
-        shown[name] = {record.id: record.revision for record in store.lookup(ids)}
+    shown["conflicts"] = _revisions(context, summary.conflicts)
+    shown["removed_earlier"] = _revisions(context, details.removed_earlier)
     examples: Json = {}
     for kind, found in details.examples.items():
         examples[kind] = [_example(kind, example) for example in found]
@@ -132,9 +135,10 @@ def _run(context: Context, file: Upload, choices: Choices, *, dry_run: bool) -> 
 
     def work() -> Json:
         with tempfile.TemporaryDirectory() as scratch:
-            (path := Path(scratch, name)).write_bytes(file.content)
+            path = Path(scratch, name)
+            path.write_bytes(file.content)
             sources = [Source(path, name, f"upload:{file.name}")]
-            reader = _RememberingReader(ScanReader())
+            reader = _CachingReader(ScanReader())
             summaries = list(context.changes.run_import(sources, options, reader))
         return {
             "summaries": [_shown(context, summary) for summary in summaries],
@@ -197,7 +201,8 @@ def drop_document(context: Context, origin: str) -> Json:
     """Remove all of a document's entries."""
     store = context.store
     ids = store.store.select(Selection(document=origin)) if origin else []
-    if not (entries := [record.latest for record in store.store.lookup(ids) if record.latest]):
+    entries = [record.latest for record in store.store.lookup(ids) if record.latest]
+    if not entries:
         raise MedqaError(f"There is no document {name_of(origin)}.", zh="这个文档已经不在了。")
     removed = remove_document(store, origin, entries)
     context.audit("document.remove", name_of(origin))

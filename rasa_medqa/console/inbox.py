@@ -29,9 +29,9 @@ def _occurrence(context: Context, row: Any) -> Json:
 
 
 def _shown(context: Context, asked: Asked) -> Json:
-    """A vote against an answer says more than a later question that got none."""
-    telling = FEEDBACK.select().filter_by(id=asked.latest_unhelpful or asked.latest)
-    examples = [_occurrence(context, row) for row in context.records.rows(telling)]
+    # A vote against an answer says more than a later question that got none.
+    query = FEEDBACK.select().filter_by(id=asked.latest_unhelpful or asked.latest)
+    examples = [_occurrence(context, row) for row in context.records.rows(query)]
     counts = {"times": asked.times, "unhelpful": asked.unhelpful}
     return {"question": asked.question, "examples": examples, **counts}
 
@@ -105,7 +105,7 @@ def _entry(context: Context, entry_id: str) -> Entry:
 
 
 def _add_wordings(context: Context, entry_id: str, wordings: Sequence[str]) -> list[str]:
-    """Return those that the entry did not have."""
+    """Add wordings to an entry, and return those that it did not have."""
     if any(len(wording) > LONGEST_QUESTION for wording in wordings):
         raise MedqaError(
             f"A wording may have {LONGEST_QUESTION} characters.",
@@ -140,7 +140,8 @@ def attach(
     """
     if len(wordings) != len(questions):
         raise MedqaError("Give one wording for each question.", zh="每个问题应对应一个问法。")
-    wording_of = {q: " ".join(w.split()) for q, w in zip(questions, wordings, strict=True)}
+    tidied = [" ".join(wording.split()) for wording in wordings]
+    wording_of = dict(zip(questions, tidied, strict=True))
     rows = _rows(context, questions, handled=False)
     if not is_tried and {row.question for row in rows} != set(questions):
         raise MedqaError(
@@ -149,7 +150,11 @@ def attach(
     new = _add_wordings(context, entry_id, list(wording_of.values()))
     # `medqa forget` needs to know whose question a wording came from.
     askers = {(row.sender, wording_of[row.question]) for row in rows}
-    lessons = [{"sender": s, "question": w, "entry_id": entry_id} for s, w in askers if w in new]
+    lessons = [
+        {"sender": sender, "question": wording, "entry_id": entry_id}
+        for sender, wording in askers
+        if wording in new
+    ]
     if lessons:
         with context.records.begin() as connection:
             connection.execute(LESSONS.insert(), lessons)

@@ -65,25 +65,31 @@ def topics(
     records: Records, tokenizer: Tokenizer, condition: Any, order: Order = "commonest"
 ) -> list[list[Asked]]:
     """Return the questions in groups that ask the same."""
-    if_unhelpful = sa.case((FEEDBACK.c.verdict == "unhelpful", FEEDBACK.c.id))
-    times, latest = sa.func.count(), sa.func.max(FEEDBACK.c.id)
-    votes = sa.func.count(if_unhelpful), latest, sa.func.max(if_unhelpful)
+    times = sa.func.count()
+    latest = sa.func.max(FEEDBACK.c.id)
+    # It is NULL for any other verdict, and COUNT and MAX skip those.
+    unhelpful_id = sa.case((FEEDBACK.c.verdict == "unhelpful", FEEDBACK.c.id))
+    unhelpful = sa.func.count(unhelpful_id)
+    latest_unhelpful = sa.func.max(unhelpful_id)
     query = (
-        sa.select(FEEDBACK.c.question, times, *votes).where(condition).group_by(FEEDBACK.c.question)
+        sa.select(FEEDBACK.c.question, times, unhelpful, latest, latest_unhelpful)
+        .where(condition)
+        .group_by(FEEDBACK.c.question)
     )
     if order == "commonest":
         query = query.order_by(times.desc())
     wordings = [Asked(*row) for row in records.rows(query.order_by(latest.desc()))]
-    first = {asked.question: asked for asked in wordings[:_MOST_GROUPED]}
+    to_group = {asked.question: asked for asked in wordings[:_MOST_GROUPED]}
     groups = []
-    for questions in group_paraphrases(tuple(first), tokenizer):
-        groups.append([first[question] for question in questions])
+    for questions in group_paraphrases(tuple(to_group), tokenizer):
+        groups.append([to_group[question] for question in questions])
     if order == "commonest":
         groups.sort(key=lambda group: -sum(asked.times for asked in group))
     return groups + [[asked] for asked in wordings[_MOST_GROUPED:]]
 
 
 def _events_before(records: Records, row: Any) -> list[dict[str, Any]]:
+    """Return the last messages before a row of feedback, oldest first."""
     query = (
         sa.select(TURNS.c.events)
         .where(TURNS.c.sender == row.sender, TURNS.c.time < row.time + _LONGEST_TURN_SECONDS)
@@ -92,7 +98,8 @@ def _events_before(records: Records, row: Any) -> list[dict[str, Any]]:
     events: list[dict[str, Any]] = []
     for (turn,) in records.rows(query.limit(_MOST_TURNS_READ)):
         said = [event for event in json.loads(turn) if event["event"] in ("user", "bot")]
-        events[:0] = [event for event in said if event.get("timestamp", 0) <= row.time]
+        events = [event for event in said if event.get("timestamp", 0) <= row.time] + events
+        # A turn has a message and a reply.
         if len(events) > 2 * _TURNS_BACK:
             break
     return events
@@ -110,7 +117,7 @@ def _own_words(question: str, typed: Sequence[dict[str, Any]]) -> tuple[list[str
         return [question], ""
     words = [typed[i]["text"] for i in positions]
     first = positions[0]
-    if first and typed[first]["timestamp"] - typed[first - 1]["timestamp"] < _CONTEXT_SECONDS:
+    if first > 0 and typed[first]["timestamp"] - typed[first - 1]["timestamp"] < _CONTEXT_SECONDS:
         return words, typed[first - 1]["text"]
     return words, ""
 

@@ -22,6 +22,7 @@ _REPORT_SECONDS = 0.4
 # A job that has not reported for so long has gone with its process.
 _SILENT_SECONDS = 60
 _KEPT_SECONDS = 3600
+_KEY_BYTES = 8
 logger = logging.getLogger(__name__)
 # One at a time, since patients share this process.
 _WORKER = ThreadPoolExecutor(1)
@@ -42,7 +43,8 @@ def _outcome(context: Context, future: Future[Json]) -> Json:
 
 def start(context: Context, work: Callable[[], Json]) -> Json:
     """Queue some work, and return the key by which its page follows it."""
-    key, watcher = secrets.token_hex(8), Watcher()
+    key = secrets.token_hex(_KEY_BYTES)
+    watcher = Watcher()
     with context.records.begin() as connection:
         connection.execute(JOBS.delete().where(JOBS.c.last_seen < time.time() - _KEPT_SECONDS))
     context.records.add(JOBS, key=key, actor=context.user.name, state="{}", last_seen=time.time())
@@ -61,7 +63,8 @@ def start(context: Context, work: Callable[[], Json]) -> Json:
             write(vars(watcher))
         write(_outcome(context, future))
 
-    threading.Thread(target=report, args=[_WORKER.submit(run)], daemon=True).start()
+    job = _WORKER.submit(run)
+    threading.Thread(target=report, args=[job], daemon=True).start()
     return {"key": key}
 
 

@@ -28,19 +28,22 @@ class TermFields(pydantic.BaseModel, extra=pydantic.Extra.forbid):
     broader: str
 
     def term(self) -> Term:
-        """Return it as it is."""
+        """Return the term, without tidying it."""
         return Term(self.name, self.type, tuple(self.aliases), self.broader)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _tidied(fields: TermFields) -> Term:
     """Return the term as it will be read back from its file."""
-    name, kind, broader, *aliases = (
-        " ".join(text.split())
-        for text in (fields.name, fields.type, fields.broader, *fields.aliases)
-    )
+    name = _one_line(fields.name)
+    kind = standard_type(_one_line(fields.type))
+    aliases = map(_one_line, fields.aliases)
     distinct = {normalise(alias): alias for alias in aliases if alias}
     distinct.pop(normalise(name), None)
-    for spelling in (name, standard_type(kind), *distinct.values()):
+    for spelling in (name, kind, *distinct.values()):
         if not any(map(str.isalnum, spelling)) or "|" in spelling or len(spelling) > _LONGEST_NAME:
             raise MedqaError(
                 f"“{spelling[:_LONGEST_NAME]}” is no name. A name has letters or digits, no |, "
@@ -53,7 +56,7 @@ def _tidied(fields: TermFields) -> Term:
             f"A term may have {_MOST_ALIASES} aliases.",
             zh=f"一个术语最多有 {_MOST_ALIASES} 个别名。",
         )
-    return Term(name, standard_type(kind), tuple(distinct.values()), broader)
+    return Term(name, kind, tuple(distinct.values()), _one_line(fields.broader))
 
 
 def _is_found(term: Term, query: str) -> bool:
@@ -80,7 +83,7 @@ def change(context: Context, old: TermFields | None = None, new: TermFields | No
     """Add, edit or remove a term, and return it as saved. Swapping the two takes that back."""
     before = [old.term()] if old else []
     after = [_tidied(new)] if new else []
-    if not before + after:
+    if not before and not after:
         raise MedqaError("Name a term.", zh="请选择一个术语。")
     file = LexiconFile(context.project)
     with file.lock():

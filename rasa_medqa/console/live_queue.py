@@ -15,7 +15,7 @@ from rasa_medqa.records.staff_messages import AGENT
 from . import conversations
 from .calls import Context, Json, call
 
-LONGEST_REPLY = 2000
+_LONGEST_REPLY = 2000
 _MOST_CHATS = 200
 _MOST_FINISHED = 50
 # What patients call the holder of the console's token, who has no name.
@@ -82,10 +82,10 @@ async def claim(context: Context, sender: str) -> Json:
 async def reply(context: Context, sender: str, text: str) -> Json:
     """Write to the patient of a chat that the user holds, and return what became of it."""
     text = text.strip()
-    if not 0 < len(text) <= LONGEST_REPLY:
+    if not 0 < len(text) <= _LONGEST_REPLY:
         raise MedqaError(
-            f"A reply has from 1 to {LONGEST_REPLY} characters.",
-            zh=f"回复应为 1 到 {LONGEST_REPLY} 个字。",
+            f"A reply has from 1 to {_LONGEST_REPLY} characters.",
+            zh=f"回复应为 1 到 {_LONGEST_REPLY} 个字。",
         )
     await asyncio.to_thread(_live_chat(context).handovers.note_reply, sender, context.user.name)
     delivery = context.server.takeover.delivery

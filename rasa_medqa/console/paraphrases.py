@@ -14,10 +14,10 @@ from rasa_medqa.terms.contrasts import contrast
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.normalise import normalise
 
-# The cosine of their character runs from which two questions may share a topic.
-_ALIKE = 0.55
+# Two questions may share a topic from this cosine of their character n-grams.
+_LEAST_COSINE = 0.55
 # Staff act on all of a group at once, so it holds no more than they can read.
-LARGEST_GROUP = 8
+_LARGEST_GROUP = 8
 # This bounds the memory.
 _ROWS_AT_ONCE = 500
 _CLOSING_SIGNS = " \n?!.,~。、…"
@@ -33,7 +33,10 @@ def _spellings(tokenizer: Tokenizer) -> ahocorasick.Automaton:
 
 
 def _with_standard_names(question: str, tokenizer: Tokenizer) -> str:
-    """This is rougher than the tokenizer, and quick enough for thousands of questions."""
+    """Replace each alias with its term's name.
+
+    This is rougher than the tokenizer, and quick enough for thousands of questions.
+    """
     text = normalise(question).rstrip(_CLOSING_SIGNS) or "?"
     if not tokenizer.lexicon.terms:
         return text
@@ -49,11 +52,12 @@ def _later_lookalikes(texts: Sequence[str], tokenizer: Tokenizer) -> list[list[i
     """Return, for each text, the positions of the later ones that are written much like it."""
     sizes = tokenizer.language.spelling_grams
     grams = TfidfVectorizer(analyzer="char", ngram_range=sizes, use_idf=False, dtype=np.float32)
+    # A short text is padded, so that it has at least one n-gram.
     vectors = grams.fit_transform([text.ljust(sizes[0], "?") for text in texts])
     lookalikes: list[list[int]] = [[] for _ in texts]
     for start in range(0, len(texts), _ROWS_AT_ONCE):
         cosines = (vectors[start : start + _ROWS_AT_ONCE] @ vectors[start:].T).toarray()
-        for row, column in np.argwhere(cosines >= _ALIKE).tolist():
+        for row, column in np.argwhere(cosines >= _LEAST_COSINE).tolist():
             if column > row:
                 lookalikes[start + row].append(start + column)
     return lookalikes
@@ -61,7 +65,7 @@ def _later_lookalikes(texts: Sequence[str], tokenizer: Tokenizer) -> list[list[i
 
 @lru_cache(4)
 def group_paraphrases(questions: tuple[str, ...], tokenizer: Tokenizer) -> list[list[str]]:
-    """Return each question that no earlier one took, with the later ones that ask the same."""
+    """Group the questions that ask the same. Each joins the first group whose head it matches."""
     if not questions:
         return []
     texts = [_with_standard_names(question, tokenizer) for question in questions]
@@ -79,7 +83,7 @@ def group_paraphrases(questions: tuple[str, ...], tokenizer: Tokenizer) -> list[
             continue
         group = [questions[first]]
         for other in others:
-            if other in taken or len(group) == LARGEST_GROUP:
+            if other in taken or len(group) == _LARGEST_GROUP:
                 continue
             if about(other) == about(first) and not contrast(texts[other], texts[first]):
                 taken.add(other)

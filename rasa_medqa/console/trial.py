@@ -10,16 +10,16 @@ from rasa_medqa.evaluation.conversations import Rehearsal
 
 from .calls import WRITERS, Context, Json, call
 
-MOST_TURNS = 12
+_MOST_TURNS = 12
 _LONGEST_MESSAGE = 2000
 
 
 async def play(context: Context, turns: Sequence[str], *, explain: bool = False) -> Rehearsal:
     """Send these messages as a new patient. It alerts nobody, and leaves nothing stored."""
-    if not 0 < len(turns) <= MOST_TURNS:
+    if not 0 < len(turns) <= _MOST_TURNS:
         raise MedqaError(
-            f"A conversation here has from 1 to {MOST_TURNS} messages. Start again.",
-            zh=f"一段对话最多 {MOST_TURNS} 条消息，请重新开始。",
+            f"A conversation here has from 1 to {_MOST_TURNS} messages. Start again.",
+            zh=f"一段对话最多 {_MOST_TURNS} 条消息，请重新开始。",
         )
     if not all(0 < len(turn.strip()) <= _LONGEST_MESSAGE for turn in turns):
         raise MedqaError(

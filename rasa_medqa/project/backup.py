@@ -103,7 +103,7 @@ def _checked_archive(source: Path) -> zipfile.ZipFile:
 
 
 def _set_aside_damaged(project: Project) -> None:
-    """A damaged database cannot even be emptied. It is kept, since it may hold newer data."""
+    """Move away each damaged database, which cannot even be emptied. It may hold newer data."""
     for path in filter(is_damaged, project.databases()):
         folder = Path(tempfile.mkdtemp(prefix="damaged-", dir=project.state))
         for part in list(project.state.glob(f"{path.name}*")):

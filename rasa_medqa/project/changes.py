@@ -18,7 +18,7 @@ from .importing import Importer, Options, Source, Summary
 
 
 class Changes:
-    """What the console and the commands share."""
+    """Changes entries for the console and the commands alike, and logs who did."""
 
     def __init__(self, project: Project, store: Store, actor: Actor) -> None:
         self.workspace = Workspace(store, Author(actor.name))
@@ -64,8 +64,9 @@ class Changes:
         author = Author(self._actor.name, key)
         counts = {"added": 0, "changed": 0, "removed": 0}
         for summary in Importer(self._project, store, options, author, read_print).run(sources):
-            for name in counts:
-                counts[name] += getattr(summary, name)
+            counts["added"] += summary.added
+            counts["changed"] += summary.changed
+            counts["removed"] += summary.removed
             if summary.added or summary.changed or summary.removed:
                 summary.batch = key
             yield summary

@@ -61,6 +61,7 @@ def _typed_messages(project: Project) -> Iterator[str]:
 
 
 def _examples(names: Sequence[str], texts: Sequence[str]) -> dict[str, list[str]]:
+    """Return a few snippets that show each name in use."""
     found: dict[str, list[str]] = defaultdict(list)
     if not names:
         return found
@@ -89,9 +90,8 @@ def mine_terms(project: Project, files: Sequence[Path], top: int) -> list[Propos
     candidates = find_candidates(public + private, tokenizer.language)
     known = set(tokenizer.lexicon.by_spelling) | _terms_among(queue.having("accepted"))
     *_, scores = score_rounds(candidates, known, _terms_among(queue.having("rejected")))
-    best = {
-        candidates.names[i]: float(scores[i]) for i in np.argsort(-scores)[:top] if scores[i] > 0
-    }
+    best_first = np.argsort(-scores)[:top]
+    best = {candidates.names[i]: float(scores[i]) for i in best_first if scores[i] > 0}
     examples = _examples(list(best), public)
     proposals = [Proposal("term", [name], score, examples[name]) for name, score in best.items()]
     return queue.propose("term", proposals)

@@ -9,20 +9,21 @@ from importlib.metadata import version
 from pathlib import Path
 
 from rasa_medqa import pretrained
-from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.text.languages import LANGUAGES
 
 from .folder import Project
 from .template import LIMITS, RED_FLAGS, STARTER, starter_file
+
+# The options of a pipeline's step that name a file.
+_FILE_OPTIONS = ("lexicon", "red_flags", "limits")
 
 
 def _digest(paths: Iterable[Path]) -> str:
     digest = hashlib.sha256()
     for path in paths:
         if path.is_file():
-            digest.update(
-                path.name.encode("utf-8", "replace") + hashlib.sha256(path.read_bytes()).digest()
-            )
+            digest.update(path.name.encode("utf-8", "replace"))
+            digest.update(hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
 
 
@@ -30,17 +31,11 @@ def _digest(paths: Iterable[Path]) -> str:
 def package_fingerprint() -> str:
     """Cover this package's version, and the code and weights that training depends on."""
     package = Path(__file__).parents[1]
-    code = [
-        p for part in ("text", "terms", "models") for p in sorted((package / part).rglob("*.py"))
-    ]
-    models = [
-        folder / "model.json"
-        for folder in (
-            pretrained.INTENT,
-            pretrained.ENTITIES,
-            pretrained.TRIAGE,
-        )
-    ]
+    code: list[Path] = []
+    for part in ("text", "terms", "models"):
+        code += sorted((package / part).rglob("*.py"))
+    networks = (pretrained.INTENT, pretrained.ENTITIES, pretrained.TRIAGE)
+    models = [folder / "model.json" for folder in networks]
     # A project without its own tables, or in another language, is trained with these.
     tables = [starter_file(RED_FLAGS, language) for language in LANGUAGES] + [STARTER / LIMITS]
     return version("rasa-medqa") + _digest(code + models + tables)
@@ -49,16 +44,9 @@ def package_fingerprint() -> str:
 def bot_fingerprint(project: Project) -> str:
     """Cover every file that `rasa train` reads. Answers are not among them."""
     config = project.root / "config.yml"
-    pipeline = read_yaml(config).get("pipeline")
-    steps = (
-        [step for step in pipeline if isinstance(step, dict)] if isinstance(pipeline, list) else []
-    )
-    named = [
-        project.root / str(step[key])
-        for step in steps
-        for key in ("lexicon", "red_flags", "limits")
-        if step.get(key)
-    ]
+    named: list[Path] = []
+    for step in project.pipeline():
+        named += [project.root / str(step[option]) for option in _FILE_OPTIONS if step.get(option)]
     data = [
         path
         for path in sorted((project.root / "data").rglob("*"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rasa_medqa.errors import MedqaError, UnavailableError
 from rasa_medqa.files.atomic import stamp
@@ -39,8 +39,9 @@ if TYPE_CHECKING:
 FAQ_ORIGIN = "faq.csv"
 CONSOLE_ORIGIN = "console"
 # The author of what changes because a file of the project has.
-FILE_AUTHOR = "(file)"
+_FILE_AUTHOR = "(file)"
 _SECONDS_A_DAY = 86_400
+_MOST_CONFLICTS_LOGGED = 10
 logger = logging.getLogger(__name__)
 
 
@@ -69,11 +70,15 @@ class Project:
 
     def file(self, name: str) -> Path:
         """Return the project's own copy of a starter file, or else the starter's."""
-        return (
-            self.root / name
-            if (self.root / name).exists()
-            else starter_file(name, self.language_code())
-        )
+        own = self.root / name
+        return own if own.exists() else starter_file(name, self.language_code())
+
+    def pipeline(self) -> list[dict[str, Any]]:
+        """Return the steps of the NLU pipeline in config.yml, less any that is malformed."""
+        steps = read_yaml(self.root / "config.yml").get("pipeline")
+        if not isinstance(steps, list):
+            return []
+        return [step for step in steps if isinstance(step, dict)]
 
     def settings(self) -> Settings:
         """Read the operator's settings."""
@@ -150,11 +155,11 @@ class Project:
         return Selection((State.APPROVED,), approved_before=oldest)
 
     def _audit(self, action: str, target: str) -> None:
-        """The versions hold the change in any case, so a database that is down stops nothing."""
+        """Log a change that a file has made. The versions hold it too, so this may fail."""
         from rasa_medqa.records.audit import Actor, audit
 
         try:
-            audit(self.records(), Actor(FILE_AUTHOR), action, target)
+            audit(self.records(), Actor(_FILE_AUTHOR), action, target)
         except UnavailableError as error:
             logger.error("%s", error)
 
@@ -204,7 +209,9 @@ class Project:
             logger.warning(
                 "%s and another source have both changed %s. The stored version stays; "
                 "`medqa kb import %s --overwrite` takes the file's.",
-                *(self.faq, ", ".join(conflicts[:10]), self.faq),
+                self.faq,
+                ", ".join(conflicts[:_MOST_CONFLICTS_LOGGED]),
+                self.faq,
             )
         return ""
 
@@ -213,7 +220,7 @@ class Project:
             store.pictures.add(name, content)
         # A rejected row would count as a deleted one.
         is_whole = not file.rejected
-        report = store.merge(entries, FAQ_ORIGIN, complete=is_whole, author=Author(FILE_AUTHOR))
+        report = store.merge(entries, FAQ_ORIGIN, complete=is_whole, author=Author(_FILE_AUTHOR))
         if report.added or report.changed or report.removed:
             self._audit("file.sync", FAQ_ORIGIN)
         for note in file.remarks.notes:

@@ -40,7 +40,7 @@ _LONGEST_SAMPLE = 40
 
 @dataclass(frozen=True)
 class Options:
-    """docs/knowledge.md describes each. `headers` names the column of a field."""
+    """How to import; see docs/knowledge.md. `headers` names the column of a field."""
 
     overwrite: Overwrite = False
     restore: bool = False
@@ -196,11 +196,14 @@ class Importer:
             read_print=self._read_print,
             may_fetch=options.may_fetch and not source.is_within_another,
         )
-        summary = Summary(source.name, dry_run=options.dry_run)
+        notes: list[str] = []
+        duplicates: list[str] = []
+        waiting = 0
         if file.document:
-            report = self._merge_document(file, summary)
+            report, notes = self._merge_document(file)
+            waiting = self._count_waiting(self._documents[file.origin])
         else:
-            report = self._merge_rows(file, summary)
+            report, duplicates = self._merge_rows(file)
             self._add_pictures(file)
         if options.restore and report.removed_earlier:
             self._store.merge(
@@ -212,9 +215,9 @@ class Importer:
             project = self._project
             add_terms(project.file(LEXICON), file.medquad.terms, project.root / LEXICON)
             self._store = Workspace(project.open_store(project.tokenizer()), self._author)
-        self._account(summary, file, report)
-        for lines in (summary.rejected, summary.skipped, summary.notes):
-            lines[:] = [_renamed(line, source) for line in lines]
+        summary = self._summary(source, file, report, notes)
+        summary.awaiting_review = waiting
+        summary.details.duplicates = duplicates
         return summary
 
     def _merge(
@@ -225,33 +228,39 @@ class Importer:
             entries, origin, overwrite=options.overwrite, complete=complete, dry_run=options.dry_run
         )
 
-    def _merge_rows(self, file: EntryFile, summary: Summary) -> MergeReport:
+    def _merge_rows(self, file: EntryFile) -> tuple[MergeReport, list[str]]:
+        """Merge a table. Also return the ids of the new rows whose question another entry has."""
         owners = self._owners if self._options.finds_duplicates else {}
-        twins: list[tuple[Entry, str]] = []
+        duplicates: list[tuple[Entry, str]] = []
 
         def wanted(entries: Iterable[Entry]) -> Iterator[Entry]:
             for entry in entries:
                 if entry.id in self._options.left_out:
                     file.repeated += 1
                     continue
-                if owners and (owner := owners.get(id_for(entry.question), entry.id)) != entry.id:
-                    twins.append((entry, owner))
+                owner = owners.get(id_for(entry.question)) if owners else None
+                if owner and owner != entry.id:
+                    duplicates.append((entry, owner))
                 yield entry
 
         report = self._merge(wanted(track(file, f"Reading {file.path.name}")), file.origin)
-        for entry, owner in twins:
+        new_duplicates = []
+        for entry, owner in duplicates:
             if not self._store.record(entry.id).history:
-                summary.details.duplicates.append(entry.id)
+                new_duplicates.append(entry.id)
                 report.note("duplicate", self._store.record(owner), entry)
-        return report
+        return report, new_duplicates
 
     def _add_pictures(self, file: EntryFile) -> None:
         if not self._options.dry_run:
             for name, content in file.pictures.items():
                 self._store.pictures.add(name, content)
 
-    def _merge_document(self, file: EntryFile, summary: Summary) -> MergeReport:
-        """A new version wins over edits of the old one, whose doses may no longer hold."""
+    def _merge_document(self, file: EntryFile) -> tuple[MergeReport, list[str]]:
+        """Merge a document. Also return notes on what it replaces.
+
+        A new version wins over edits of the old one, whose doses may no longer hold.
+        """
         entries = {entry.id: entry for entry in file}
         if not entries:
             causes = " ".join(file.rejected + file.remarks.skipped)
@@ -259,11 +268,14 @@ class Importer:
         earlier = self._documents.pop(file.origin, [])
         self._add_pictures(file)
         report = self._merge(iter(entries.values()), file.origin, complete=True)
+        # The merge has left alone the entries that staff have edited. The new version either
+        # still has such an entry, or has dropped it.
         edited = [entries[entry_id] for entry_id in report.conflicts if entry_id in entries]
-        gone = [entry.id for entry in earlier if entry.id not in entries]
         dropped = {entry_id for entry_id in report.conflicts if entry_id not in entries}
+        gone = [entry.id for entry in earlier if entry.id not in entries]
+        notes = []
         for entry in filter(None, map(self._store.get, report.conflicts)):
-            summary.notes.append(f"The new version replaces an edit or approval: {entry.question}")
+            notes.append(f"The new version replaces an edit or approval: {entry.question}")
         if not self._options.dry_run and (edited or gone or dropped):
             self._store.merge(edited, file.origin, overwrite=True)
             self._store.remove([*gone, *dropped])
@@ -272,57 +284,69 @@ class Importer:
         report.conflicts = []
         for lost in report.examples.pop("conflict", []):
             report.note("changed" if lost.offered else "removed", lost.record, lost.offered)
-        report.removed += self._replace_other_versions(file.origin, list(entries.values()), summary)
+        removed, more_notes = self._replace_other_versions(file.origin, list(entries.values()))
+        report.removed += removed
         self._documents[file.origin] = list(entries.values())
-        summary.is_document = True
-        if self._options.dry_run:
-            summary.awaiting_review = sum(entry.awaits_review for entry in entries.values())
-        else:
-            stored = self._store.store.lookup(entries)
-            summary.awaiting_review = sum(record.state is State.WAITING for record in stored)
-        return report
+        return report, notes + more_notes
 
-    def _replace_other_versions(self, origin: str, entries: list[Entry], summary: Summary) -> int:
-        """Remove a document of the same file name and questions that came from another place."""
+    def _count_waiting(self, entries: list[Entry]) -> int:
+        """Count those of a document's entries that wait for review, or would."""
+        if self._options.dry_run:
+            return sum(1 for entry in entries if entry.awaits_review)
+        stored = self._store.store.lookup([entry.id for entry in entries])
+        return sum(1 for record in stored if record.state is State.WAITING)
+
+    def _replace_other_versions(self, origin: str, entries: list[Entry]) -> tuple[int, list[str]]:
+        """Remove a document of the same file name and questions that came from another place.
+
+        Return the number of entries removed, and a note on each document that shares a question.
+        """
         questions = {entry.question for entry in entries}
+        notes = []
         removed = 0
         for other, theirs in list(self._documents.items()):
             if questions.isdisjoint(entry.question for entry in theirs):
                 continue
             if file_name_of(other) != file_name_of(origin) or other in self._origins:
-                summary.notes.append(
-                    f"{name_of(other)} has the same questions. Remove it if it is older."
-                )
+                notes.append(f"{name_of(other)} has the same questions. Remove it if it is older.")
                 continue
-            summary.notes.append(f"It replaces {name_of(other)}, with its edits and approvals.")
+            notes.append(f"It replaces {name_of(other)}, with its edits and approvals.")
             removed += len(self._documents.pop(other))
             if not self._options.dry_run:
                 remove_document(self._store, other, theirs)
-        return removed
+        return removed, notes
 
-    def _account(self, summary: Summary, file: EntryFile, report: MergeReport) -> None:
-        summary.added = report.added
-        summary.changed = report.changed
-        summary.unchanged = report.unchanged
-        summary.removed = report.removed
-        summary.repeated = file.repeated
-        summary.conflicts = report.conflicts
-        stored = filter(None, map(self._store.get, report.conflicts))
-        summary.conflict_questions = [entry.question for entry in stored]
-        summary.removed_earlier = [entry.question for entry in report.removed_earlier]
-        summary.details.removed_earlier = [entry.id for entry in report.removed_earlier]
-        summary.details.examples = report.examples
-        summary.rival_answers = file.rival_answers
-        summary.rejected = file.rejected
-        summary.skipped = file.remarks.skipped
-        summary.notes = file.remarks.notes + summary.notes
-        summary.unanswered = file.medquad.unanswered if file.medquad else 0
-        summary.encoding = file.remarks.encoding
+    def _summary(
+        self, source: Source, file: EntryFile, report: MergeReport, notes: list[str]
+    ) -> Summary:
+        """Say what became of each of a file's rows."""
+        in_conflict = filter(None, map(self._store.get, report.conflicts))
+        summary = Summary(
+            source.name,
+            is_document=bool(file.document),
+            added=report.added,
+            changed=report.changed,
+            unchanged=report.unchanged,
+            repeated=file.repeated,
+            removed=report.removed,
+            unanswered=file.medquad.unanswered if file.medquad else 0,
+            conflicts=report.conflicts,
+            conflict_questions=[entry.question for entry in in_conflict],
+            removed_earlier=[entry.question for entry in report.removed_earlier],
+            rival_answers=file.rival_answers,
+            rejected=[_renamed(line, source) for line in file.rejected],
+            skipped=[_renamed(line, source) for line in file.remarks.skipped],
+            notes=[_renamed(line, source) for line in file.remarks.notes + notes],
+            encoding=file.remarks.encoding,
+            dry_run=self._options.dry_run,
+            details=Details(report.examples, [entry.id for entry in report.removed_earlier]),
+        )
         if sample := file.sample:
             summary.sample = f"{sample.question} → {sample.answer[:_LONGEST_SAMPLE]}"
         listed = (summary.conflicts, summary.removed_earlier, summary.rejected, summary.skipped)
         taken = summary.added + summary.changed + summary.unchanged
         summary.rows = taken + summary.repeated + summary.unanswered + sum(map(len, listed))
+        return summary
 
 
 def _renamed(message: str, source: Source) -> str:

@@ -15,7 +15,7 @@ from .template import LEXICON
 
 
 class LexiconFile:
-    """A project without the file reads the starter's, and gets its own at the first change."""
+    """Reads and changes the lexicon. Until its first change, a project may use the starter's."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -42,7 +42,7 @@ class LiveChat:
         return any(user.is_active and Role.AGENT in user.roles for user in self._staff.users())
 
     def agents_online(self) -> list[User]:
-        """An administrator may take a chat, but no patient is told to wait for one."""
+        """Return the agents at their consoles. No patient is told to wait for an administrator."""
         return [user for user in self._sessions.present(Role.AGENT) if Role.AGENT in user.roles]
 
     def availability(self) -> Availability:

@@ -15,17 +15,23 @@ from rasa_medqa.errors import MedqaError
 
 BLOCK = "medqa"
 RASA_KEYS = (
-    *("action_endpoint", "tracker_store", "lock_store", "event_broker"),
-    *("nlg", "nlu", "models"),
+    "action_endpoint",
+    "tracker_store",
+    "lock_store",
+    "event_broker",
+    "nlg",
+    "nlu",
+    "models",
 )
 # No other block has a use for these. Somebody's own store may well take a `database_url`.
-_OURS_ALONE = (BLOCK, "alert_webhook", "rest_token", "console_token", "open_rest")
-_LEAST_LIKENESS = 0.8
+_OURS_ALONE = ("alert_webhook", "rest_token", "console_token", "open_rest")
+# From this ratio of difflib's, a key counts as a typo.
+_LEAST_SIMILARITY = 0.8
 
 
 def _meant(key: object, names: Collection[str]) -> str:
     """Return the name of which a key is a likely misspelling, if there is one."""
-    matches = get_close_matches(str(key).lower(), names, 1, _LEAST_LIKENESS)
+    matches = get_close_matches(str(key).lower(), names, n=1, cutoff=_LEAST_SIMILARITY)
     return matches[0] if matches else ""
 
 
@@ -40,8 +46,10 @@ def refuse_misplaced(path: Path, content: Mapping[str, Any], settings: Collectio
             if setting := _meant(key, settings):
                 spelling = "" if setting == key else f", as {setting}"
                 raise MedqaError(f"{path}: {key} should be indented under `{BLOCK}:`{spelling}.")
-        out_of_place = [BLOCK, *settings] if key == "action_endpoint" else _OURS_ALONE
-        for name in value if isinstance(value, dict) else ():
+        if not isinstance(value, dict):
+            continue
+        out_of_place = settings if key == "action_endpoint" else _OURS_ALONE
+        for name in value:
             if name == BLOCK:
                 raise MedqaError(
                     f"{path}: `{BLOCK}:` is under `{key}:`, and should not be indented."

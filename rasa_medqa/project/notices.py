@@ -27,11 +27,12 @@ class Notices:
         return {"text": text, "buttons": first.get("buttons", []), "utter_action": response}
 
     def commands(self) -> dict[str, str]:
-        """Return the payloads of the patient's two buttons, by each thing that may be sent."""
+        """Map each text that presses one of the patient's two buttons to its payload."""
         commands: dict[str, str] = {}
         for payload in (LEAVE_MESSAGE, BACK_TO_BOT):
-            # The gate defuses a payload that the project's own domain does not have.
-            commands |= {payload: payload, payload.replace("/", "／"): payload}
+            commands[payload] = payload
+            # The gate widens the slash of a payload that the project's domain does not have.
+            commands[payload.replace("/", "／")] = payload
         for variants in self._responses.values():
             for button in variants[0].get("buttons") or ():
                 if button.get("payload") in (LEAVE_MESSAGE, BACK_TO_BOT):

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rasa_medqa.models.encoder.external import SentenceEncoder
 
 FORMAT = 1
+_NAME_DIGITS = 16
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 _CLINICS = STARTER / "recipes/data/clinics-held-out"
 # Four weights need only a few hundred messages, and each costs the operator's encoder a call.
@@ -93,12 +94,13 @@ def with_encoder(
     digest = hashlib.sha256(f"{encoder.fingerprint} {tokenizer.language.code}".encode())
     for description in sorted(matcher.rglob(DESCRIPTION)):
         digest.update(description.read_bytes())
-    path = state / "encoders" / f"{digest.hexdigest()[:16]}.json"
+    path = state / "encoders" / f"{digest.hexdigest()[:_NAME_DIGITS]}.json"
     unfitted = ExternalReranker(reranker, encoder, UNFITTED.copy)
     return ExternalReranker(reranker, encoder, partial(_weights, path, unfitted, tokenizer))
 
 
 def _weights(path: Path, unfitted: Reranker, tokenizer: Tokenizer) -> dict[str, float]:
+    """Return the decision's weights from their file, and fit them first if there is none."""
     from rasa_medqa.evaluation.encoder_fit import clinic_trials, fit_weights
 
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,7 @@ from .folder import Project
 # What a message's metadata holds in place of a photo: its id, or why it was refused.
 IMAGE_ID = "image_id"
 IMAGE_FAULT = "image_fault"
+_ID_BYTES = 12
 PLATFORM_HOSTS = {
     "facebook": ("fbcdn.net", "fbsbx.com"),
     "botframework": ("botframework.com", "smba.trafficmanager.net", "skype.com"),
@@ -49,14 +50,17 @@ def open_viewer(
     project: Project, model: Path | None = None, patience: float | None = None
 ) -> Viewer:
     """Build the viewer, with the project's captioner unless another is given."""
-    settings, language = project.settings(), project.language_code()
-    source: Path | VisionServer = model or Path(
-        settings.captioner or pretrained.of("captioner", language)
-    )
-    if settings.vision_url and not model:
+    settings = project.settings()
+    language = project.language_code()
+    source: Path | VisionServer
+    if model:
+        source = model
+    elif settings.vision_url:
         source = VisionServer(
             settings.vision_url, settings.vision_model, settings.vision_key, language
         )
+    else:
+        source = Path(settings.captioner or pretrained.of("captioner", language))
     return Viewer(source, settings.resnet_folder, patience)
 
 
@@ -69,7 +73,7 @@ class Photos:
 
     def keep(self, sender: str, content: bytes) -> str:
         """Store an uploaded file, and return its id."""
-        image_id = secrets.token_hex(12)
+        image_id = secrets.token_hex(_ID_BYTES)
         self._values.put(sender, f"photo:{image_id}", as_jpeg(decode(content)), self._seconds)
         return image_id
 

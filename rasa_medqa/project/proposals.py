@@ -18,6 +18,8 @@ from rasa_medqa.text.normalise import normalise
 from .folder import Project
 from .lexicon_file import LexiconFile
 
+_KEY_DIGITS = 16
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -32,7 +34,7 @@ class Proposal:
     @property
     def key(self) -> str:
         """The same for the same names in any order."""
-        return hashlib.sha256(json.dumps(sorted(self.names)).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps(sorted(self.names)).encode()).hexdigest()[:_KEY_DIGITS]
 
 
 class Proposals:
@@ -94,14 +96,15 @@ class Proposals:
             rows = self._decided_rows(proposal, kept)
             keys = [key, *(row["key"] for row in rows)]
             with self._records.begin() as connection:
+                old_rows = _swap_rows(connection, keys, rows)
                 decision = {
                     "kind": proposal.kind,
                     "names": proposal.names,
                     "kept": kept,
-                    "old_terms": _missing_from(after, before),
-                    "new_terms": _missing_from(before, after),
+                    "old_terms": _terms_in(before, but_not=after),
+                    "new_terms": _terms_in(after, but_not=before),
                     "keys": keys,
-                    "old_rows": _swap_rows(connection, keys, rows),
+                    "old_rows": old_rows,
                 }
                 logged = {"key": key, "actor": actor, "decision": json.dumps(decision)}
                 connection.execute(TERM_DECISIONS.insert(), logged)
@@ -158,13 +161,13 @@ def _term(fields: dict[str, Any]) -> Term:
     return replace(Term(**fields), aliases=tuple(fields["aliases"]))
 
 
-def _missing_from(terms: Sequence[Term], others: Sequence[Term]) -> list[dict[str, Any]]:
-    present = set(terms)
-    return [asdict(term) for term in others if term not in present]
+def _terms_in(terms: Sequence[Term], *, but_not: Sequence[Term]) -> list[dict[str, Any]]:
+    excluded = set(but_not)
+    return [asdict(term) for term in terms if term not in excluded]
 
 
 def _swap_rows(connection: Any, keys: Sequence[object], rows: Sequence[Any]) -> list[Any]:
-    """Put rows in the place of those with these keys, and return those."""
+    """Replace the rows that have these keys, and return the old ones."""
     chosen = PROPOSALS.c.key.in_(keys)
     old = [dict(row) for row in connection.execute(PROPOSALS.select().where(chosen)).mappings()]
     connection.execute(PROPOSALS.delete().where(chosen))

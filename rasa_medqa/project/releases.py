@@ -18,6 +18,7 @@ from rasa_medqa.models.stored import DESCRIPTION
 from .folder import Project
 
 FORMAT = 1
+_NAME_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Releases:
 
     def keep(self, model: Path) -> str:
         """Copy a matcher into the project, and return its name there."""
-        name = uuid.uuid4().hex[:12]
+        name = uuid.uuid4().hex[:_NAME_DIGITS]
         for member in model.glob("member-*"):
             shutil.copytree(member, self._folder / name / member.name)
         shutil.copyfile(model / DESCRIPTION, self._folder / name / DESCRIPTION)

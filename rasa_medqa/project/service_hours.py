@@ -11,7 +11,8 @@ _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAY = "|".join(_DAYS)
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d"
 _SPAN = re.compile(rf"({_CLOCK})-({_CLOCK}|24:00)")
-_RULE = re.compile(rf"(?:({_DAY})(?:-({_DAY}))? +)?((?:{_SPAN.pattern} *)+)")
+_DAY_RANGE = rf"(?P<first>{_DAY})(?:-(?P<last>{_DAY}))?"
+_RULE = re.compile(rf"(?:{_DAY_RANGE} +)?(?P<spans>(?:{_SPAN.pattern} *)+)")
 _MINUTES_A_DAY = 24 * 60
 _MINUTES_A_WEEK = len(_DAYS) * _MINUTES_A_DAY
 
@@ -37,13 +38,16 @@ def _shifts(rule: str) -> list[_Shift]:
     found = _RULE.fullmatch(rule.strip())
     if not found:
         raise ValueError(f"not days and hours: {rule}")
-    first = _DAYS.index(found[1] or "mon")
-    last = _DAYS.index(found[2] or found[1] or "sun")
-    days = [(first + step) % len(_DAYS) for step in range((last - first) % len(_DAYS) + 1)]
+    first = _DAYS.index(found["first"] or "mon")
+    last = _DAYS.index(found["last"] or found["first"] or "sun")
+    # A range such as Sat-Mon runs into the next week.
+    day_count = (last - first) % len(_DAYS) + 1
+    days = [(first + step) % len(_DAYS) for step in range(day_count)]
     shifts = []
-    for opens, closes in _SPAN.findall(found[3]):
-        # A night shift ends on the next day.
-        length = (_minutes(closes) - _minutes(opens)) % _MINUTES_A_DAY or _MINUTES_A_DAY
+    for opens, closes in _SPAN.findall(found["spans"]):
+        length = _minutes(closes) - _minutes(opens)
+        if length <= 0:  # A night shift ends on the next day.
+            length += _MINUTES_A_DAY
         shifts += [_Shift(day * _MINUTES_A_DAY + _minutes(opens), length) for day in days]
     return shifts
 

@@ -36,9 +36,18 @@ OWN_ACTIONS = (
     "action_start_complaint",
 )
 _COPIED = (
-    *("config.yml", "domain.yml", "endpoints.yml", "credentials.yml"),
-    *("data/nlu.yml", "data/rules.yml", "data/stories.yml", "tests/test_stories.yml"),
-    *(FAQ, LEXICON, RED_FLAGS, LIMITS),
+    "config.yml",
+    "domain.yml",
+    "endpoints.yml",
+    "credentials.yml",
+    "data/nlu.yml",
+    "data/rules.yml",
+    "data/stories.yml",
+    "tests/test_stories.yml",
+    FAQ,
+    LEXICON,
+    RED_FLAGS,
+    LIMITS,
 )
 _WRITTEN = {
     "actions/__init__.py": (
@@ -64,7 +73,8 @@ def starter_responses(language: str) -> dict[str, list[dict[str, Any]]]:
 
 def _files_of(language: str) -> list[str]:
     own = _OTHER_LANGUAGES / language
-    return sorted({*_COPIED, *(p.relative_to(own).as_posix() for p in own.glob("data/*.yml"))})
+    own_data = [path.relative_to(own).as_posix() for path in own.glob("data/*.yml")]
+    return sorted({*_COPIED, *own_data})
 
 
 def starter_data(language: str) -> list[dict[str, Any]]:
@@ -90,8 +100,10 @@ def create_project(folder: Path, language: str = "zh", *, empty: bool = False) -
     config.write_text(
         config.read_text("utf-8").replace("language: zh", f"language: {language}"), "utf-8"
     )
-    files = starter_data(language)
-    flows = [flow for file in files for flow in (*file.get("rules", ()), *file.get("stories", ()))]
+    flows: list[dict[str, Any]] = []
+    for file in starter_data(language):
+        flows += file.get("rules", ())
+        flows += file.get("stories", ())
     sent = sent_responses_file(starter_responses(language), flows)
     (folder / SENT_RESPONSES).write_text(sent, "utf-8")
     if empty:

@@ -7,7 +7,6 @@ from typing import Any
 
 from rasa_medqa import pretrained
 from rasa_medqa.errors import MedqaError
-from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.text.languages import LANGUAGES
 from rasa_medqa.triage.detector import SENSITIVITIES, USUAL_SENSITIVITY, Triage
 from rasa_medqa.triage.limits import read_limits
@@ -41,9 +40,8 @@ def red_flags_of(project: Project, code: str, configured: str | None = None) -> 
 
 
 def _detector_options(project: Project) -> dict[str, Any]:
-    pipeline = read_yaml(project.root / "config.yml").get("pipeline")
-    for step in pipeline if isinstance(pipeline, list) else []:
-        if isinstance(step, dict) and str(step.get("name")).endswith("RedFlagDetector"):
+    for step in project.pipeline():
+        if str(step.get("name")).endswith("RedFlagDetector"):
             return step
     return {}
 

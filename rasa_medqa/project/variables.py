@@ -12,7 +12,7 @@ _USUAL_NAME = re.compile("[A-Z_][A-Z0-9_]+")
 
 
 def _is_variable(match: re.Match[str]) -> bool:
-    """The `$` in a password such as pa$sword stands for itself."""
+    """Tell a variable from a `$` that stands for itself, as in the password pa$sword."""
     name = match["bare"]
     if name is None or name in os.environ:
         return True

@@ -44,7 +44,7 @@ def step_names(draft: Draft, section: str) -> list[str]:
 
 
 def _spell_out_defaults(draft: Draft, section: str) -> None:
-    """Rasa fills in an empty section, but no longer once it holds anything of ours."""
+    """Write Rasa's defaults into an empty section. Once it holds a step, Rasa adds none."""
     if draft.content(CONFIG).get(section) is None:
         draft.extend(CONFIG, section, _rasa_defaults()[section])
 
@@ -59,7 +59,7 @@ def add_step(draft: Draft, section: str, name: str, **options: Any) -> bool:
 
 
 def name_assistant(draft: Draft) -> None:
-    """Without `assistant_id`, Rasa would write the whole file anew at the next training."""
+    """Set `assistant_id`. Without it, Rasa would write the whole file anew when it trains."""
     if "assistant_id" not in draft.content(CONFIG):
         draft.put(CONFIG, "assistant_id", draft.project.root.resolve().name)
 
@@ -93,8 +93,11 @@ def replace_understanding(draft: Draft) -> bool:
     if not names:
         # Of Rasa's default pipeline, these two have no counterpart of ours.
         has_selector = any("/" in str(block.get("intent", "")) for block in draft.in_data("nlu"))
-        kept = ("FallbackClassifier", "ResponseSelector" if has_selector else "")
-        draft.extend(CONFIG, PIPELINE, [s for s in _rasa_defaults()[PIPELINE] if s["name"] in kept])
+        kept = ["FallbackClassifier"]
+        if has_selector:
+            kept.append("ResponseSelector")
+        defaults = [step for step in _rasa_defaults()[PIPELINE] if step["name"] in kept]
+        draft.extend(CONFIG, PIPELINE, defaults)
     replaced = [name for name in names if _REPLACED.fullmatch(name)]
     for position in reversed(range(len(names))):
         if names[position] in replaced:

@@ -45,7 +45,7 @@ def name_of(item: object) -> str:
 
 
 class Draft:
-    """Also collects `notes`, on what the designer has to know or to decide."""
+    """The edited files, and `notes` on what the designer has to know or to decide."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -53,9 +53,12 @@ class Draft:
         self._texts: dict[str, str] = {}
         if not project.domain.exists():
             raise MedqaError(f"{project.root.resolve()} has neither domain.yml nor domain/.")
-        is_folder = project.domain.is_dir()
-        self.domain_file = "domain/medqa.yml" if is_folder else "domain.yml"
-        self._domain_files = {self.domain_file, *(self._yaml_in("domain") if is_folder else ())}
+        if project.domain.is_dir():
+            self.domain_file = "domain/medqa.yml"
+            self._domain_files = {self.domain_file, *self._yaml_in("domain")}
+        else:
+            self.domain_file = "domain.yml"
+            self._domain_files = {self.domain_file}
 
     def _yaml_in(self, folder: str) -> list[str]:
         paths = sorted((self.project.root / folder).rglob("*"))
@@ -79,7 +82,9 @@ class Draft:
     def append(self, name: str, line: str) -> None:
         """Add a line to a file, which may be new."""
         text = self.text(name) or ""
-        self.write(name, text + ("\n" if text and not text.endswith("\n") else "") + line + "\n")
+        if text and not text.endswith("\n"):
+            text += "\n"
+        self.write(name, f"{text}{line}\n")
 
     def content(self, name: str) -> dict[str, Any]:
         """Return what a YAML file says."""
@@ -106,14 +111,14 @@ class Draft:
             document.prepend(key, list(items))
         else:
             document.extend(key, items)
-        self._keep(name, document, expected)
+        self._write_checked(name, document, expected)
 
     def put(self, name: str, key: str, value: str) -> None:
         """Add a name that a YAML file lacks, with its value."""
         document = YamlText(self.text(name) or "")
         expected = document.content | {key: value}
         document.put(key, value)
-        self._keep(name, document, expected)
+        self._write_checked(name, document, expected)
 
     def comment_out(self, name: str, key: str, position: int) -> None:
         """Switch off an item of a YAML file's list."""
@@ -121,11 +126,13 @@ class Draft:
         expected = document.content
         del expected[key][position]
         document.comment_out(key, position)
+        # A list whose last item is switched off reads as null.
         if not expected[key] and not document.content.get(key):
             expected[key] = document.content.get(key)
-        self._keep(name, document, expected)
+        self._write_checked(name, document, expected)
 
-    def _keep(self, name: str, document: YamlText, expected: Mapping[str, Any]) -> None:
+    def _write_checked(self, name: str, document: YamlText, expected: Mapping[str, Any]) -> None:
+        """Take an edited text only if it parses to what the edit should give."""
         try:
             is_right = document.content == expected
         except YAMLError:
@@ -138,8 +145,10 @@ class Draft:
 
     def in_domain(self, section: str) -> set[str]:
         """Return the names in a section of the domain, over all its files."""
-        sections = (self.content(name).get(section) or () for name in self._domain_files)
-        return {name_of(item) for items in sections for item in items}
+        names: set[str] = set()
+        for file in self._domain_files:
+            names.update(map(name_of, self.content(file).get(section) or ()))
+        return names
 
     @cached_property
     def _own_data(self) -> list[dict[str, Any]]:

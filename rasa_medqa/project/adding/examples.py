@@ -9,7 +9,7 @@ from typing import Any
 
 _MARKED_ENTITY = re.compile(r"\[([^\]]*)\](?:\([^)]*\)|\{[^}]*\}|\[[^\]]*\])")
 # From this cosine of their character n-grams, two examples would teach the same thing twice.
-_RIVAL_COSINE = 0.45
+_OVERLAP_COSINE = 0.45
 
 
 def examples_by_intent(blocks: Iterable[Mapping[str, Any]]) -> dict[str, list[str]]:
@@ -31,38 +31,44 @@ def unmarked(example: str) -> str:
     return _MARKED_ENTITY.sub(r"\1", example)
 
 
-def _frame(example: str) -> str:
-    """Two questions that differ only in the disease ask the same."""
+def _masked(example: str) -> str:
+    """Mask the entities, since two questions that differ only in the disease ask the same."""
     return _MARKED_ENTITY.sub("_", example)
 
 
-class Rivals:
-    """The bot's own examples. `counts` says how many of ours gave way to each intent."""
+def _forms(example: str) -> list[str]:
+    """Return the texts by which an example is compared with others."""
+    return [unmarked(example), _masked(example)]
+
+
+class OverlapFilter:
+    """Drops our examples that resemble the bot's own. `counts` says how many, by its intent."""
 
     def __init__(self, own: Mapping[str, Sequence[str]]) -> None:
         self.counts: Counter[str] = Counter()
-        self._intents = {
-            form(text): intent
-            for intent, texts in own.items()
-            for text in texts
-            for form in (unmarked, _frame)
-        }
+        self._intents: dict[str, str] = {}
+        for intent, examples in own.items():
+            for example in examples:
+                self._intents |= dict.fromkeys(_forms(example), intent)
 
-    def without_rivals(self, examples: Sequence[str]) -> list[str]:
+    def without_overlap(self, examples: Sequence[str]) -> list[str]:
         """Return the plain texts of those examples that resemble none of the bot's own."""
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         if not self._intents or not examples:
             return [unmarked(example) for example in examples]
         intents = list(self._intents.values())
-        ours = [form(example) for example in examples for form in (unmarked, _frame)]
+        ours: list[str] = []
+        for example in examples:
+            ours += _forms(example)
         vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 3), sublinear_tf=True)
         vectors = vectorizer.fit_transform([*ours, *self._intents])
         theirs = vectors[len(ours) :].T.tocsr()
         kept = []
         for number, example in enumerate(examples):
-            cosines = (vectors[2 * number : 2 * number + 2] @ theirs).toarray().max(0)
-            if cosines.max() >= _RIVAL_COSINE:
+            both_forms = vectors[2 * number : 2 * number + 2]
+            cosines = (both_forms @ theirs).toarray().max(axis=0)
+            if cosines.max() >= _OVERLAP_COSINE:
                 self.counts[intents[cosines.argmax()]] += 1
             else:
                 kept.append(unmarked(example))

@@ -31,10 +31,10 @@ from .config import (
     step_names,
 )
 from .draft import OUR_DATA, Draft, name_of
-from .examples import Rivals, examples_by_intent
+from .examples import OverlapFilter, examples_by_intent
 
 PARTS = ("triage", "answers", "photos", "understanding")
-QUESTION_INTENT = "ask_knowledge"
+_QUESTION_INTENT = "ask_knowledge"
 _FALLBACK = "nlu_fallback"
 _ANSWER_ACTION = "action_answer_question"
 _PHOTO_ACTION = "action_caption_image"
@@ -47,22 +47,31 @@ _PHOTO_RESPONSES = re.compile(r"utter_photo_\w+")
 # The complaint form stays behind, with small talk: a bot has its own way of doing both.
 _STARTER_ONLY = re.compile(r"\w*complaint\w*|utter_ask_(?:patient|duration)|utter_default")
 # A note names an intent once this many of our examples have given way to it.
-_MANY_RIVALS = 5
+_MANY_OVERLAPS = 5
 
 
 class _Adder:
+    """Copies each part from the starter bot into a draft."""
+
     def __init__(self, draft: Draft, language: str) -> None:
         self._draft = draft
         self._language = language
         self._domain = read_yaml(starter_file("domain.yml", language))
         self._data = starter_data(language)
-        self._rules = [rule for file in self._data for rule in file.get("rules", ())]
-        self._taken: list[str] = []
+        self._rules = self._starter_blocks("rules")
+        self._name_clashes: list[str] = []
+
+    def _starter_blocks(self, section: str) -> list[dict[str, Any]]:
+        blocks: list[dict[str, Any]] = []
+        for file in self._data:
+            blocks += file.get(section, ())
+        return blocks
 
     def _add_to_domain(self, section: str, items: Any, *, expect_new: bool = False) -> None:
+        """Add the items that the domain lacks. With `expect_new`, any other is a name clash."""
         present = self._draft.in_domain(section)
         if expect_new:
-            self._taken += [name_of(item) for item in items if name_of(item) in present]
+            self._name_clashes += [name_of(item) for item in items if name_of(item) in present]
         missing: Any
         if isinstance(items, dict):
             missing = {name: value for name, value in items.items() if name not in present}
@@ -71,7 +80,8 @@ class _Adder:
         self._draft.extend(self._draft.domain_file, section, missing)
 
     def _responses(self, pattern: re.Pattern[str]) -> dict[str, Any]:
-        return {n: said for n, said in self._domain["responses"].items() if pattern.fullmatch(n)}
+        responses = self._domain["responses"]
+        return {name: variants for name, variants in responses.items() if pattern.fullmatch(name)}
 
     def triage(self, *, has_answers: bool) -> None:
         """Add the detector, its policy and its replies."""
@@ -79,8 +89,9 @@ class _Adder:
         is_new = add_step(self._draft, POLICIES, "TriagePolicy")
         responses = self._responses(_TRIAGE_RESPONSES)
         if not has_answers:
-            # Its button asks the knowledge base.
-            responses = {n: [{"text": v["text"]} for v in said] for n, said in responses.items()}
+            # Drop the buttons, which ask the knowledge base.
+            for name, variants in responses.items():
+                responses[name] = [{"text": variant["text"]} for variant in variants]
         self._add_to_domain("responses", responses, expect_new=is_new)
         self._add_to_domain("responses", self._responses(_SERVER_RESPONSES))
         if is_new:
@@ -100,13 +111,15 @@ class _Adder:
             for name in self._domain["actions"]
             if name != _PHOTO_ACTION and not _STARTER_ONLY.fullmatch(name)
         ]
-        in_forms = {s for form in self._domain["forms"].values() for s in form["required_slots"]}
+        in_forms: set[str] = set()
+        for form in self._domain["forms"].values():
+            in_forms.update(form["required_slots"])
         slots = {name: slot for name, slot in self._domain["slots"].items() if name not in in_forms}
         small_talk = set(named_in(self._rules, "action"))
         other_kinds = _STARTER_ONLY, _PHOTO_RESPONSES, _TRIAGE_RESPONSES
         responses = {
-            name: said
-            for name, said in self._domain["responses"].items()
+            name: variants
+            for name, variants in self._domain["responses"].items()
             if name not in small_talk and not any(kind.fullmatch(name) for kind in other_kinds)
         }
         self._add_to_domain("actions", actions, expect_new=is_new)
@@ -120,12 +133,13 @@ class _Adder:
         self._connect_actions()
 
     def _add_intents(self, actions: Sequence[str]) -> None:
-        """Each intent comes with its examples and its rule. One that the bot has stays its own."""
+        """Add intents, each with its examples and its rule. One that the bot has stays its own."""
         draft = self._draft
-        starter = examples_by_intent(block for file in self._data for block in file.get("nlu", ()))
+        starter = examples_by_intent(self._starter_blocks("nlu"))
         own = examples_by_intent(draft.in_data("nlu"))
         taken = draft.in_domain("intents") | own.keys()
-        action_of = {QUESTION_INTENT: _ANSWER_ACTION}
+        action_of = {_QUESTION_INTENT: _ANSWER_ACTION}
+        # One intent gets the starter's questions of every kind, and those that buttons send.
         buttons = self._domain["responses"]["utter_emergency"][0].get("buttons", [])
         questions = [b["payload"] for b in buttons if not b["payload"].startswith("/")]
         for rule in self._rules:
@@ -137,17 +151,17 @@ class _Adder:
                     action_of[intent] = action
                 elif intent.startswith("ask_"):
                     questions += starter[intent]
-        starter[QUESTION_INTENT] = questions
-        self._taken += [intent for intent in action_of if intent in taken]
+        starter[_QUESTION_INTENT] = questions
+        self._name_clashes += [intent for intent in action_of if intent in taken]
         action_of = {intent: action for intent, action in action_of.items() if intent not in taken}
         self._add_to_domain("intents", list(action_of))
 
-        rivals = Rivals(own)
+        overlap = OverlapFilter(own)
         for intent in action_of:
-            if texts := dict.fromkeys(rivals.without_rivals(starter[intent])):
+            if texts := dict.fromkeys(overlap.without_overlap(starter[intent])):
                 listed = LiteralScalarString("".join(f"- {text}\n" for text in texts))
                 draft.extend(OUR_DATA, "nlu", [{"intent": intent, "examples": listed}])
-        if crowded := [name for name, count in rivals.counts.items() if count >= _MANY_RIVALS]:
+        if crowded := [name for name, count in overlap.counts.items() if count >= _MANY_OVERLAPS]:
             draft.notes.append(
                 f"Messages like those of {', '.join(crowded)} keep going to your own flows. To try "
                 "the knowledge base first, list such an intent under `intents` of KnowledgePolicy."
@@ -205,10 +219,10 @@ class _Adder:
             ours = [name for name in self._domain["responses"] if name in present]
             flows = draft.in_data("rules", "stories")
             draft.write(SENT_RESPONSES, sent_responses_file(ours, flows))
-        if self._taken:
+        if self._name_clashes:
             draft.notes.append(
-                f"Your bot has {', '.join(self._taken)} already, and they stay. The plugin uses "
-                "these names too, so rename yours if they mean something else."
+                f"Your bot has {', '.join(self._name_clashes)} already, and they stay. "
+                "The plugin uses these names too, so rename yours if they mean something else."
             )
 
 
@@ -224,7 +238,9 @@ def _checked(parts: Iterable[str], language: str) -> set[str]:
             )
         return {"triage"}
     # A photo's print is answered from the knowledge base.
-    return (chosen | {"answers"} if "photos" in chosen else chosen) or set(PARTS)
+    if "photos" in chosen:
+        chosen.add("answers")
+    return chosen or set(PARTS)
 
 
 def plan_additions(project: Project, parts: Iterable[str] = (), *, empty: bool = False) -> Draft:
