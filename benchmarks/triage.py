@@ -48,6 +48,8 @@ def labelled_sets(data: Path) -> dict[str, Labelled]:
     return {
         "triage.tsv": _labelled(_OWN / "triage.tsv"),
         "triage-en.tsv": _labelled(_OWN / "triage-en.tsv"),
+        "triage-everyday.tsv": _labelled(_OWN / "triage-everyday.tsv"),
+        "triage-letters.tsv": _labelled(_OWN / "triage-letters.tsv"),
         "psysuicide": [(case.text, case.label) for case in cases.psysuicide(data, "report")],
         "triage-vignettes": _labelled(data / "triage-vignettes/test.jsonl"),
         "small-talk": _labelled(data / "small-talk/test.jsonl"),
@@ -56,9 +58,9 @@ def labelled_sets(data: Path) -> dict[str, Labelled]:
         "cmedqa": _labelled(data / "cmedqa/questions.jsonl")[1::2],
         "held-out zh, which chose the thresholds": held_out,
         "held-out en, likewise": _labelled(cases.HELD_OUT / "en.tsv"),
-        "written letters, zh": _labelled(cases.HELD_OUT / "zh-letters.tsv"),
-        "written letters, en": _labelled(cases.HELD_OUT / "en-letters.tsv"),
-        "letters of held-out zh": [(letter.text, letter.label) for letter in letters],
+        "held-out zh letters, likewise": _labelled(cases.HELD_OUT / "zh-letters.tsv"),
+        "held-out en letters, likewise": _labelled(cases.HELD_OUT / "en-letters.tsv"),
+        "held-out zh, joined": [(letter.text, letter.label) for letter in letters],
     }
 
 

@@ -87,8 +87,8 @@ def evaluate(
     record: dict[str, object] = {**report.figures, "rows": len(report.predictions)}
     text = figures_text(report.figures)
     if isinstance(report, TriageReport):
-        record["by_sensitivity"] = report.trade
-        text += f"\n\n{report.trade_text()}"
+        record["by_sensitivity"] = report.by_sensitivity
+        text += f"\n\n{report.sensitivity_table()}"
     emit(as_json, record, text)
 
 

@@ -27,16 +27,16 @@ _TRADE_FIGURES = ("emergency_caught", "crisis_caught", "false_alarms", "possible
 
 @dataclass(frozen=True)
 class TriageReport(Report):
-    """`trade` holds the figures at each sensitivity, of which the bot uses `sensitivity`."""
+    """The figures at each sensitivity, of which the bot uses `sensitivity`."""
 
-    trade: dict[int, dict[str, float]]
+    by_sensitivity: dict[int, dict[str, float]]
     sensitivity: int
 
-    def trade_text(self) -> str:
+    def sensitivity_table(self) -> str:
         """Lay out what each sensitivity catches, and what it costs."""
         names = [name for name in _TRADE_FIGURES if name in self.figures]
         lines = ["  ".join(["sensitivity", *names])]
-        for sensitivity, figures in self.trade.items():
+        for sensitivity, figures in self.by_sensitivity.items():
             label = f"{sensitivity} (in use)" if sensitivity == self.sensitivity else sensitivity
             cells = [f"{figures[name]:>{len(name)}.3f}" for name in names]
             lines.append("  ".join([f"{label:<11}", *cells]))
@@ -82,9 +82,9 @@ def evaluate_triage(triage: Triage, path: Path) -> TriageReport:
     found = {}
     for sensitivity in SENSITIVITIES:
         found[sensitivity] = [one.assessment(triage.thresholds, sensitivity) for one in evidence]
-    trade = {sensitivity: figures_of(expected, found[sensitivity]) for sensitivity in found}
+    figures = {sensitivity: figures_of(expected, found[sensitivity]) for sensitivity in found}
     predictions = [
         {"text": text, "expect": label, "triage": one.level, "triage_kind": one.kind}
         for text, label, one in zip(texts, expected, found[triage.sensitivity], strict=True)
     ]
-    return TriageReport(trade[triage.sensitivity], predictions, trade, triage.sensitivity)
+    return TriageReport(figures[triage.sensitivity], predictions, figures, triage.sensitivity)

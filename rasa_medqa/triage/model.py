@@ -26,8 +26,8 @@ LONGEST_PASSAGE = 256
 # The linear model reads this many pieces, since harmless words would drown a dangerous sentence.
 _FOCUS = 40
 # A sentence that is read without its context must be clearer, and more so the more there are.
-_ALONE_PENALTY = 1.5
-_MOST_ALONE_PENALTY = 5.0
+_ALONE_PENALTY = 0.5
+_MOST_ALONE_PENALTY = 4.0
 # Below this margin of the linear model, a sentence is not worth a reading of its own.
 _LEAST_MARGIN = -0.2
 # In characters, as is the window that stands for a sentence where there is no punctuation.
@@ -43,7 +43,8 @@ _NETWORK_WEIGHT = 0.5
 _NGRAMS_WEIGHT = 2.5
 _ENGLISH_SHARE = 0.6
 # A longer text has more words to mistake, so each doubling past the focus lowers its risks.
-_LENGTH_PENALTY = np.array([0.4, 0.2, 0.4])
+# By these amounts, harmless letters score about as high as harmless short messages.
+_LENGTH_PENALTY = {"zh": np.array([1.6, 1.6, 1.2]), "en": np.array([0.4, 0.4, 0.4])}
 
 
 class Risks(NamedTuple):
@@ -146,7 +147,7 @@ class TriageModel:
         linear = np.array([margins[stretch][risk] for risk, stretch in enumerate(stretches)])
         risks = _NETWORK_WEIGHT * encoded + _NGRAMS_WEIGHT * linear
         doublings = math.log2(max(len(pieces.ids), _FOCUS) / _FOCUS)
-        return np.asarray(risks - doublings * _LENGTH_PENALTY)
+        return np.asarray(risks - doublings * _LENGTH_PENALTY[_language_of(text)])
 
 
 def _language_of(text: str) -> str:

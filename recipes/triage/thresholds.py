@@ -19,11 +19,11 @@ from rasa_medqa.triage.phrases import fold
 from . import cases
 
 # Each threshold lets this share of the harmless everyday messages pass it.
-_EMERGENCY = 0.0125
+_EMERGENCY = 0.0105
 _EMERGENCY_WARNING = 0.033
 _SAME_DAY = 0.025
 # For self-harm the share is of sad and angry texts, which are the ones that resemble it.
-_CRISIS = 0.085
+_CRISIS = 0.07
 _CRISIS_WARNING = 0.17
 # This share of the written thoughts of self-harm also get the reply to an emergency.
 _INJURY = 0.03

@@ -66,8 +66,11 @@ def test_a_plain_complaint_raises_no_alarm(triage, text):
     assert triage.assess(text).level not in ALARMS
 
 
-def test_an_animal_bite_is_for_a_doctor_today(triage):
-    assert triage.assess("小腿让邻居的狗啃了一口，破皮了") == Assessment("possible", "same_day")
+@pytest.mark.parametrize(
+    "text", ["小腿让邻居的狗啃了一口，破皮了", "孩子被流浪猫挠了", "刚被狗咬破皮了要打针吗"]
+)
+def test_an_animal_bite_is_for_a_doctor_today(triage, text):
+    assert triage.assess(text) == Assessment("possible", "same_day")
 
 
 def test_an_overdose_on_purpose_gets_both_replies(triage):
@@ -106,8 +109,8 @@ def test_the_evaluation_follows_the_projects_config_and_shows_the_trade(tmp_path
     )
     report = evaluate_triage(open_triage(Project(tmp_path)), cases)
     assert report.figures["emergency_caught"] == 0.5
-    assert report.trade[3]["emergency_caught"] == 1
-    assert "0 (in use)" in report.trade_text()
+    assert report.by_sensitivity[3]["emergency_caught"] == 1
+    assert "0 (in use)" in report.sensitivity_table()
 
 
 def test_a_model_folder_of_the_first_release_still_opens(tmp_path):
