@@ -64,6 +64,8 @@ _ECHOES_A_CLINIC = 40
 _WEIGHTS = {"clinics": 1.0, "small": 0.3, "starter": 1.0, "echoes": 1.0, "respiratory": 1.5}
 # Half of some exams' questions have no answer, which no real traffic is like.
 _UNCOVERED_SHARE = 0.22
+# A near miss gets an answer that looks right, which is worse, so these weigh more.
+_NEAR_MISS_SHARE = 0.38
 
 
 @dataclass(frozen=True)
@@ -178,7 +180,8 @@ def _trial_weights(kind: str, trials: Sequence[faq.Trial]) -> list[float]:
     covered = share(trial.case.same for trial in trials)
     if covered == 1:
         return [_WEIGHTS[kind]] * len(trials)
-    by_outcome = {True: (1 - _UNCOVERED_SHARE) / covered, False: _UNCOVERED_SHARE / (1 - covered)}
+    uncovered = _NEAR_MISS_SHARE if kind == "respiratory" else _UNCOVERED_SHARE
+    by_outcome = {True: (1 - uncovered) / covered, False: uncovered / (1 - covered)}
     return [_WEIGHTS[kind] * by_outcome[trial.case.same] for trial in trials]
 
 

@@ -212,7 +212,7 @@ class Answerer:
         by_question: dict[str, Candidate] = {}
         for candidate in candidates:
             if candidate.confidence >= _RUNNER_UP_SHARE * self.thresholds.suggest:
-                by_question.setdefault(candidate.entry.question, candidate)
+                by_question.setdefault(candidate.stored.question.verbatim, candidate)
         suggestions = list(by_question.values())[:MOST_SUGGESTIONS]
         is_sure = best.confidence >= self.thresholds.answer and not best.conflicts
         if _is_too_specific(question, best):

@@ -40,8 +40,9 @@ def _limit_twins(hits: Sequence[Hit]) -> list[Hit]:
     seen: Counter[str] = Counter()
     kept = []
     for hit in hits:
-        seen[hit.entry.question] += 1
-        if seen[hit.entry.question] <= _MOST_TWINS:
+        question = verbatim_form(hit.entry.question)
+        seen[question] += 1
+        if seen[question] <= _MOST_TWINS:
             kept.append(hit)
     return kept
 

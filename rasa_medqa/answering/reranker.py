@@ -25,6 +25,8 @@ from .question import Question, analyse
 
 # Two entries this alike say the same thing, so neither takes confidence from the other.
 _TWIN_COSINE = 0.93
+# The cosines between which two entries pass from different to alike.
+_ALIKE_COSINES = (0.5, 0.7)
 _LARGEST_LOGIT = 30.0
 _MANY_WORDINGS = 4
 # The overlaps between which a message passes from a paraphrase to a near copy.
@@ -64,11 +66,19 @@ def weighted_sum(signals: Mapping[str, float], weights: Mapping[str, float]) -> 
 
 
 def rivalry(candidates: Sequence[Candidate]) -> np.ndarray:
-    """Return which candidates compete. Each competes with itself, and none with its twin."""
+    """Return how far each two candidates compete, from 0 to 1. Each does so with itself.
+
+    Twins never compete. Alike entries do not either if the message nearly repeats one of them,
+    since a large knowledge base often holds one question in several wordings.
+    """
     vectors = unit(np.stack([candidate.vectors.whole.sentence for candidate in candidates]))
+    cosines = vectors @ vectors.T
+    closeness = candidates[0].signals.get("closeness", 0.0)
+    competing = 1 - closeness * np.interp(cosines, _ALIKE_COSINES, (0, 1))
     questions = np.array([candidate.stored.question.verbatim for candidate in candidates])
-    twins = (vectors @ vectors.T >= _TWIN_COSINE) | (questions[:, None] == questions)
-    return np.asarray(~twins | np.eye(len(candidates), dtype=bool))
+    competing[(cosines >= _TWIN_COSINE) | (questions[:, None] == questions)] = 0
+    np.fill_diagonal(competing, 1)
+    return np.asarray(competing)
 
 
 def shared_confidences(candidates: Sequence[Candidate]) -> list[float]:

@@ -170,3 +170,15 @@ def test_a_long_question_is_refused(answerer):
 )
 def test_a_question_that_only_resembles_a_stored_one_is_not_answered(answerer, question):
     assert answerer.ask(question).decision != "answer"
+
+
+def test_a_question_that_sources_spell_differently_is_offered_once(answerer, tmp_path):
+    twins = [entry(question) for question in ("做CT要空腹吗", "做ct要空腹吗？", "做ＣＴ要空腹吗")]
+    clinic = answering(answerer, tmp_path, twins, Thresholds(answer=1.1, suggest=0))
+    assert len(clinic.ask("拍CT之前能吃饭吗").suggestions) == 1
+
+
+def test_one_question_in_several_wordings_is_still_answered(answerer, tmp_path):
+    wordings = ["胸膜炎是怎么引起的", "胸膜炎的病因有哪些", "为什么会得胸膜炎", "胸膜炎是什么原因"]
+    library = answering(answerer, tmp_path, [entry(wording, "") for wording in wordings])
+    assert library.ask("得胸膜炎是什么原因引起的").decision == "answer"
