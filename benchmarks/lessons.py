@@ -9,7 +9,6 @@ with the messages that nothing answers.
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -21,26 +20,7 @@ from rasa_medqa.models.encoder.encoder import shipped_encoder
 from rasa_medqa.models.matcher.pairs import Pair
 from rasa_medqa.models.matcher.training import MatcherOptions, train_matcher
 from recipes import corpora, groups
-from recipes.fusion import Exam, clinic_exam, run_exam
-
-_ONE_IN = 4
-
-
-def split(clinic: Exam) -> tuple[Exam, list[faq.Case]]:
-    """Return the clinic with only its test messages, and the messages that train."""
-    covered = [case for case in clinic.cases if case.same]
-    # Each entry has a few messages in a row, so this tests every entry about as often.
-    tested = covered[::_ONE_IN] + [case for case in clinic.cases if not case.same][::_ONE_IN]
-    return replace(clinic, cases=tested), [case for case in covered if case not in tested]
-
-
-def with_alternatives(exam: Exam, lessons: list[faq.Case]) -> Exam:
-    """Add each message to its entry's wordings, as the inbox does."""
-    wordings = defaultdict(list)
-    for case in lessons:
-        wordings[case.entry_id].append(case.query)
-    entries = [replace(entry, alternatives=tuple(wordings[entry.id])) for entry in exam.entries]
-    return replace(exam, entries=entries)
+from recipes.fusion import Exam, clinic_exam, run_exam, split, with_alternatives
 
 
 def train(exam: Exam, lessons: list[faq.Case], out: Path) -> Path:

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +42,8 @@ _BLENDED: Bounds = {
     **dict.fromkeys(("attention", "best_attention", "bm25", "cosine"), (0, None)),
     **dict.fromkeys(("message_missed", "rarest_missed"), (None, 0)),
     **dict.fromkeys(("wording_missed", "rarest_extra", "unasked_aspect", "wordings"), (None, 0)),
+    # Staff expect a wording that they add to count, even if the entry says nothing like it.
+    "alternative_lead": (0.2, None),
 }
 # The exams have few of these, so the bounds see to it that they count.
 _FIXED: Bounds = {
@@ -59,9 +61,17 @@ _DECAY = 2e-5
 _ANSWER_THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.9)
 _SUGGEST_THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.1)
 _SMALL_FAQ = 20
+_ONE_IN = 4
 _ECHOES = ("请问{}", "{}啊", "想问一下{}", "你好，{}")
 _ECHOES_A_CLINIC = 40
-_WEIGHTS = {"clinics": 1.0, "small": 0.3, "starter": 1.0, "echoes": 1.0, "respiratory": 1.5}
+_WEIGHTS = {
+    "clinics": 1.0,
+    "alternatives": 2.0,
+    "small": 0.3,
+    "starter": 1.0,
+    "echoes": 1.0,
+    "respiratory": 1.5,
+}
 # Half of some exams' questions have no answer, which no real traffic is like.
 _UNCOVERED_SHARE = 0.22
 # A near miss gets an answer that looks right, which is worse, so these weigh more.
@@ -104,10 +114,28 @@ def echo_exam(entries: Sequence[Entry], count: int) -> Exam:
     return Exam("echoes", entries, cases)
 
 
+def split(clinic: Exam) -> tuple[Exam, list[faq.Case]]:
+    """Return the clinic with a quarter of its messages, and the other covered ones."""
+    covered = [case for case in clinic.cases if case.same]
+    uncovered = [case for case in clinic.cases if not case.same]
+    tested = covered[::_ONE_IN] + uncovered[::_ONE_IN]
+    return replace(clinic, cases=tested), [case for case in covered if case not in tested]
+
+
+def with_alternatives(exam: Exam, messages: Sequence[faq.Case]) -> Exam:
+    """Add each message to its entry's wordings, as staff do in the inbox."""
+    wordings = defaultdict(list)
+    for case in messages:
+        wordings[case.entry_id].append(case.query)
+    entries = [replace(entry, alternatives=tuple(wordings[entry.id])) for entry in exam.entries]
+    return Exam("alternatives", entries, exam.cases)
+
+
 def exams(data: Path) -> Iterator[Exam]:
     """Yield knowledge bases from 20 entries to nearly 2,000."""
     for number, path in enumerate(sorted((groups.WRITTEN / "clinics-held-out").glob("*.tsv"))):
         yield clinic_exam(path)
+        yield with_alternatives(*split(clinic_exam(path)))
         if number % 4 == 0:
             yield clinic_exam(path, _SMALL_FAQ)
             yield echo_exam(clinic_exam(path).entries, _ECHOES_A_CLINIC)

@@ -32,8 +32,6 @@ _MANY_WORDINGS = 4
 # The overlaps between which a message passes from a paraphrase to a near copy.
 _CLOSE_OVERLAP = (0.35, 0.65)
 _REMEMBERED_WORDINGS = 8192
-# In logits: a short wording matches more easily than a whole entry does.
-_ALTERNATIVE_MARGIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -112,6 +110,19 @@ def _wording(candidate: Candidate) -> Stored:
     return stored_text(candidate.wording, "", encoded)
 
 
+def _attention_signals(whole: float, wording: float, *, is_alternative: bool) -> dict[str, float]:
+    """An alternative may say what its entry does not, but two messages are often alike by chance.
+
+    So its lead over the whole entry has a weight of its own.
+    """
+    best = max(whole, wording)
+    return {
+        "attention": whole,
+        "best_attention": whole if is_alternative else best,
+        "alternative_lead": best - whole if is_alternative else 0.0,
+    }
+
+
 def _word_signals(
     question: Question, wording: Question, entry_text: str, lexicon: Lexicon
 ) -> dict[str, float]:
@@ -170,14 +181,10 @@ class AttentionReranker:
         counts = [min(len(candidate.entry.wordings), _MANY_WORDINGS) for candidate in candidates]
         several_wordings = float(np.log(counts).mean())
         for candidate, whole, wording in zip(candidates, wholes, wordings, strict=True):
-            nearest = candidate.stored.question
-            if candidate.wording != candidate.entry.question:
-                nearest = self._read(candidate.wording)
-                # An alternative may say what the question and its answer do not.
-                whole = max(whole, wording - _ALTERNATIVE_MARGIN)
+            is_alternative = candidate.wording != candidate.entry.question
+            nearest = self._read(candidate.wording) if is_alternative else candidate.stored.question
             candidate.signals |= {
-                "attention": float(whole),
-                "best_attention": float(max(whole, wording)),
+                **_attention_signals(float(whole), float(wording), is_alternative=is_alternative),
                 "wordings": several_wordings,
                 "message_length": math.log(len(asked.pieces)),
                 **_word_signals(question, nearest, candidate.stored.text, asked.lexicon),
