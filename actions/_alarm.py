@@ -4,13 +4,39 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rasa_medqa.answering.dialogue.first_aid import changes_subject, first_aid_for
+from rasa_medqa.answering.dialogue.conversation import Conversation
+from rasa_medqa.answering.dialogue.first_aid import changes_subject, first_aid_for, is_overdose
+from rasa_medqa.answering.dialogue.followups import Context
 
 from ._memory import Events, Exchange
 from ._turn import Turn
 
 # After so many follow-ups, a patient whose alarm was false gets ordinary replies again.
 _MOST_FOLLOW_UPS = 3
+
+
+def respond_to_called_off_alarm(turn: Turn) -> Events | None:
+    """Answer the message that raised the alarm, if the patient says that it is no emergency."""
+    memory = turn.memory
+    is_called_off = turn.language.dialogue.no_emergency.fullmatch(turn.message.sentence.text)
+    if not is_called_off or not memory.last.alarm or not memory.question:
+        return None
+    if is_overdose(memory.question):
+        # The answer would be the usual dose.
+        turn.say("utter_emergency")
+        return memory.keep()
+    memory.is_at_risk = False
+    context = Context(patient=memory.patient)
+    events = turn.say_replies(Conversation(turn.answerer).replies(memory.question, context))
+    turn.say("utter_possible_crisis" if memory.last.self_harm else "utter_possible_emergency")
+    return events
+
+
+def remind_of_alarm(turn: Turn) -> None:
+    """Precede the reply on another subject with one more call to get help."""
+    last = turn.memory.last
+    if last.alarm and not last.is_only_crisis and last.follow_ups < _MOST_FOLLOW_UPS:
+        turn.say("utter_emergency_reminder")
 
 
 def respond_after_alarm(turn: Turn) -> Events | None:

@@ -7,7 +7,7 @@ from rasa_medqa.answering.dialogue.conversation import Conversation, Reply
 from rasa_medqa.answering.dialogue.followups import Context
 from rasa_medqa.answering.dialogue.wording import is_detail, subject_words
 
-from ._alarm import respond_after_alarm
+from ._alarm import remind_of_alarm, respond_after_alarm, respond_to_called_off_alarm
 from ._base import KnowledgeAction
 from ._memory import Events, Exchange
 from ._photo import respond_about_photo
@@ -31,12 +31,7 @@ def respond_to_last_reply(turn: Turn) -> Events | None:
     if offered and rejects_all(turn.text, turn.language):
         turn.say("utter_none_fits")
         return memory.keep([Exchange()], topic="")
-    is_called_off = turn.language.dialogue.no_emergency.fullmatch(turn.message.sentence.text)
-    if is_called_off and memory.last.alarm and memory.question:
-        memory.is_at_risk = False
-        context = Context(patient=memory.patient)
-        return turn.say_replies(Conversation(turn.answerer).replies(memory.question, context))
-    return None
+    return respond_to_called_off_alarm(turn)
 
 
 def note_patient(turn: Turn, replies: list[Reply]) -> Events | None:
@@ -64,6 +59,7 @@ class ActionAnswerQuestion(KnowledgeAction):
         for respond in (respond_to_last_reply, respond_after_alarm, respond_about_photo):
             if events := respond(turn):
                 return events
+        remind_of_alarm(turn)
         confidence = turn.tracker.latest_message["intent"].get("confidence", 0)
         is_out_of_scope = turn.intent == "out_of_scope" and confidence >= _SURELY_OUT_OF_SCOPE
         context = turn.memory.context()

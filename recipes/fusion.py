@@ -66,9 +66,9 @@ _ECHOES = ("请问{}", "{}啊", "想问一下{}", "你好，{}")
 _ECHOES_A_CLINIC = 40
 _WEIGHTS = {
     "clinics": 1.0,
-    "alternatives": 2.0,
+    "alternatives": 1.0,
     "small": 0.3,
-    "starter": 1.0,
+    "starter": 1.5,
     "echoes": 1.0,
     "respiratory": 1.5,
 }

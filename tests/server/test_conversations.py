@@ -127,6 +127,32 @@ def test_an_alarm_can_be_called_off(patient):
     assert "急症" in patient.say("我爸突然晕倒了叫不醒，该怎么急救")
     reply = patient.say("不是急症，回答我的问题")
     assert "有人突然晕倒怎么急救" in reply + "".join(patient.buttons)
+    assert reply.endswith("请马上拨打 120 或去急诊。")
+
+
+def test_an_overdose_cannot_be_called_off(patient):
+    patient.say("我刚吃了20片对乙酰氨基酚")
+    assert patient.say("不是急症，回答我的问题").startswith("这可能是急症")
+
+
+@pytest.mark.parametrize(
+    ("alarm", "follow_up"),
+    [("刚吐了一大碗血", "布洛芬行吗"), ("我爸胸口疼得厉害，满头大汗", "能吃阿司匹林吗")],
+)
+def test_a_medicine_gets_no_everyday_advice_in_an_emergency(patient, alarm, follow_up):
+    patient.say(alarm)
+    reply = patient.say(follow_up)
+    assert "120" in reply.splitlines()[0]
+    assert "随餐" not in reply
+    assert "每天吃阿司匹林" not in reply
+
+
+def test_another_subject_after_an_alarm_gets_one_reminder(patient, answer):
+    patient.say("爷爷血氧82，喘得厉害")
+    reply = patient.say("便秘怎么办")
+    assert reply.startswith("如果还没有打 120")
+    assert answer("constipation-care") in reply
+    assert "120" not in patient.say("失眠怎么办")
 
 
 def test_rejecting_every_offer_leads_to_a_person_and_one_answer_takes_one_vote(patient, project):

@@ -73,6 +73,10 @@ def test_an_animal_bite_is_for_a_doctor_today(triage, text):
     assert triage.assess(text) == Assessment("possible", "same_day")
 
 
+def test_a_swollen_calf_after_lying_still_is_for_a_doctor_today(triage):
+    assert triage.assess("卧床半个月，这两天右边小腿肿了").level != "none"
+
+
 def test_an_overdose_on_purpose_gets_both_replies(triage):
     assert triage.assess("不想活了，刚吞了一整瓶药") == Assessment("emergency", "self_harm")
 

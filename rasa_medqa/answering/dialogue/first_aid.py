@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 
 from rasa_medqa.answering.answerer import MOST_SUGGESTIONS, Answerer, Result
@@ -17,8 +16,9 @@ from rasa_medqa.text.quantities import read_quantities
 from .followups import for_patient, joined
 from .wording import subject_words
 
-# In a message that raised an alarm, so much of a measure is too much.
-_OVERDOSES = {"tablets": 5, "packs": 0.5}
+# In a message that raised an alarm, so much medicine is an overdose.
+_TOO_MANY_TABLETS = 5
+_TOO_MANY_PACKS = 0.5
 # An answer that sends its reader to help within so many characters is about an emergency.
 _OPENING_CHARACTERS = 60
 _WORTH_OFFERING = 0.05
@@ -39,10 +39,16 @@ def is_on_medicine(entry: Entry, answerer: Answerer) -> bool:
     return question.is_about_medicine
 
 
-def _is_overdose(alarm: Question) -> bool:
+def is_overdose(alarm: Question) -> bool:
+    """Tell whether a message that raised an alarm says that too much has been taken."""
     text, language = normalise(alarm.text), alarm.language
-    doses = read_doses(text, read_quantities(text, language), language)
-    return any(dose.value >= _OVERDOSES.get(dose.measure, math.inf) for dose in doses)
+    quantities = read_quantities(text, language)
+    # Elsewhere half a bottle may be a course of treatment, but not in an alarm.
+    has_packs = any(one.dimension == "packs" and one.low >= _TOO_MANY_PACKS for one in quantities)
+    if has_packs and language.measurements.medicine.search(text):
+        return True
+    doses = read_doses(text, quantities, language)
+    return any(dose.measure == "tablets" and dose.value >= _TOO_MANY_TABLETS for dose in doses)
 
 
 def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:
@@ -51,7 +57,8 @@ def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> b
     is_question = message.language.questions.question.search(message.sentence.text)
     if is_question and not new_subjects.isdisjoint(CONDITION_TYPES):
         return True
-    if not subject_words(message):
+    # In an emergency, "may he take aspirin?" is about the emergency.
+    if message.is_about_medicine or not subject_words(message):
         return False
     alone = answerer.answer(for_patient(message, message.patient))
     if alone.decision != "answer":
@@ -64,7 +71,7 @@ def first_aid_for(
 ) -> Result | None:
     """Read a follow-up together with the alarm, and keep only the entries on first aid."""
     language = alarm.language
-    if _is_overdose(alarm):
+    if is_overdose(alarm):
         # The medicine's name would find the entry on how to take it.
         alarm = analyse(answerer.tokenizer, language.dialogue.overdose)
     result = answerer.answer(joined(alarm, message, patient))
