@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -73,11 +74,14 @@ class Turn:
         self._dispatcher.utter_message(response=response, **filled)
 
     def offer(self, response: str, entries: Sequence[Entry]) -> None:
-        """Offer entries' questions as buttons."""
-        buttons = [
-            {"title": e.question, "payload": f'/choose_entry{{"entry_id": "{_json_string(e.id)}"}}'}
-            for e in entries
-        ]
+        """Offer entries' questions as buttons. Those that read the same name their audience."""
+        counts = Counter(entry.question for entry in entries)
+        buttons = []
+        for entry in entries:
+            needs_audience = counts[entry.question] > 1 and entry.audience
+            title = f"{entry.question} ({entry.audience})" if needs_audience else entry.question
+            payload = f'/choose_entry{{"entry_id": "{_json_string(entry.id)}"}}'
+            buttons.append({"title": title, "payload": payload})
         self._dispatcher.utter_message(response=response, buttons=buttons)
 
     def say_answer(self, entry: Entry, exchange: Exchange) -> bool:

@@ -70,6 +70,7 @@ _WEIGHTS = {
     "small": 0.3,
     "starter": 1.5,
     "echoes": 1.0,
+    "off-topic": 1.5,
     "respiratory": 1.5,
 }
 # Half of some exams' questions have no answer, which no real traffic is like.
@@ -144,6 +145,8 @@ def exams(data: Path) -> Iterator[Exam]:
     cases = [faq.Case(row.text("query"), row.text("id"), row.flag("same")) for row in table]
     starter = list(EntryFile(corpora.STARTER / "faq.csv"))
     yield Exam("starter", starter, [*cases, *echo_exam(starter, _ECHOES_A_CLINIC * 4).cases])
+    off_topic = [faq.Case(text, "", False) for text in groups.off_topic(held_out=True)]
+    yield Exam("off-topic", starter, off_topic)
     pairs = groups.read_jsonl(data / "respiratory-faq/train.jsonl")
     stored = [Entry(id=text, question=text, answer="") for text in sorted({r["a"] for r in pairs})]
     held = [row for row in pairs if groups.is_held_out(row["a"])]
@@ -206,7 +209,7 @@ def fit(trials: Sequence[faq.Trial], weights: Sequence[float]) -> Fusion:
 
 def _trial_weights(kind: str, trials: Sequence[faq.Trial]) -> list[float]:
     covered = share(trial.case.same for trial in trials)
-    if covered == 1:
+    if covered in (0, 1):
         return [_WEIGHTS[kind]] * len(trials)
     uncovered = _NEAR_MISS_SHARE if kind == "respiratory" else _UNCOVERED_SHARE
     by_outcome = {True: (1 - uncovered) / covered, False: uncovered / (1 - covered)}

@@ -21,6 +21,7 @@ WRITTEN = Path(__file__).parent / "data"
 STARTER = Path(__file__).parents[1] / "data/knowledge"
 # One in this many of respiratory-faq's training questions is kept for calibration.
 _RESPIRATORY_HELD_OUT = 7
+_OFF_TOPIC_HELD_OUT = 200
 _SAME_MEANING_GRADE = 3
 _HIGHEST_UNRELATED_GRADE = 1
 _MOST_NEAR_MISSES = 3
@@ -219,3 +220,9 @@ def small_talk() -> list[str]:
         if block.split()[0] in _SMALL_TALK:
             texts += re.findall(r"^ +- ([^[\n]+)$", block, re.MULTILINE)
     return texts
+
+
+def off_topic(*, held_out: bool) -> list[str]:
+    """Return model-written messages that are not about health: those that train, or the rest."""
+    texts = [row["text"] for row in read_tsv(WRITTEN / "off-topic.tsv")]
+    return texts[:_OFF_TOPIC_HELD_OUT] if held_out else texts[_OFF_TOPIC_HELD_OUT:]

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from rasa_medqa.models.encoder.encoder import shipped_encoder
+from rasa_medqa.models.encoder.encoder import Text, shipped_encoder
 from rasa_medqa.models.matcher.examples import Example, Pool, Reader
 from rasa_medqa.models.matcher.training import MatcherOptions, train_on_examples
 
@@ -33,6 +33,12 @@ def clinic_examples(clinic: Group, most: int, reader: Reader) -> list[Example]:
     ]
 
 
+def off_topic_examples(entries: list[Text], reader: Reader) -> list[Example]:
+    """Among many entries, some resemble any message a little. None of those should count."""
+    pool = Pool(entries, reader)
+    return [pool.example(text, None) for text in groups.off_topic(held_out=False)]
+
+
 def paraphrase_examples(source: Iterable[Group], reader: Reader) -> list[Example]:
     """Set paraphrases against their labelled near misses, and those against the stored question."""
     examples = []
@@ -50,8 +56,13 @@ def training_examples(data: Path) -> list[Example]:
     reader = Reader(shipped_encoder(), corpora.starter_tokenizer())
     examples = paraphrase_examples(groups.respiratory(data), reader)
     examples += paraphrase_examples(groups.written_paraphrases(), reader)
+    entries = []
     for path in sorted((groups.WRITTEN / "clinics").glob("*.tsv")):
-        examples += clinic_examples(groups.read_clinic(path), _MESSAGES_A_CLINIC, reader)
+        clinic = groups.read_clinic(path)
+        examples += clinic_examples(clinic, _MESSAGES_A_CLINIC, reader)
+        entries += clinic.entries
+    examples += off_topic_examples(entries, reader)
+    examples += off_topic_examples(groups.starter("").entries, reader)
     return examples
 
 

@@ -124,6 +124,8 @@ def thresholds(
         lines.append(
             f"{row.threshold:>9.3f}{row.answered:>10.1%}  {row.wrong} of {row.answers}{mark}"
         )
+    if not dry_run:
+        lines.append(f"The bot now answers from {point.threshold}. `rollback` undoes that.")
     if not wrong_rate:
         lines.append("No number of test questions can confirm that no answer is ever wrong.")
     elif point.answers * wrong_rate < _RULE_OF_THREE:

@@ -109,13 +109,18 @@ def _counts_units(text: str, quantity: Quantity, language: Language) -> bool:
 
 def _insulin(text: str, quantities: Sequence[Quantity], language: Language) -> Iterator[Reading]:
     words = language.measurements
-    if not words.insulin.search(text):
+    is_named = words.insulin.search(text)
+    is_too_much = words.too_much.search(text)
+    # Units that were injected by mistake are all but always insulin, even if it is not named.
+    if not is_named and not (is_too_much and words.injected.search(text)):
         return
     amounts = [one for one in quantities if _counts_units(text, one, language)]
+    if not is_named:
+        amounts = [amount for amount in amounts if amount.dimension]
     for amount in amounts:
         if words.injected.search(clause_at(text, amount.start)):
             yield Reading("insulin", amount.low, amount.start)
-    if not amounts or not words.too_much.search(text):
+    if not amounts or not is_too_much:
         return
     # "20 extra units" is the excess itself, and "40 units instead of 10" gives both doses.
     for amount in amounts:

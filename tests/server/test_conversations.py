@@ -117,6 +117,17 @@ def test_asks_who_it_is_for_when_that_decides_the_answer(patient, answer):
     assert answer("child-fever-medicine") in patient.say("四岁")
 
 
+def test_buttons_for_one_question_name_their_audiences(patient, project, tmp_path):
+    rows = [
+        {"id": name, "question": "晕船药怎么吃", "answer": "请问药师。", "audience": audience}
+        for name, audience in (("young", "儿童"), ("grown", "成人"))
+    ]
+    medqa(project, "kb", "import", write_jsonl(tmp_path / "audiences.jsonl", rows))
+    patient.say("晕船药怎么吃")
+    medqa(project, "kb", "remove", "young", "grown")
+    assert set(patient.buttons) == {"晕船药怎么吃 (儿童)", "晕船药怎么吃 (成人)"}
+
+
 def test_the_subject_outlasts_an_alarm(patient, answer):
     assert "急症" in patient.say("奶奶吃汤圆噎住了，喘不上气")
     reply = patient.say("怎么急救")

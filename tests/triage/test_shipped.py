@@ -96,6 +96,13 @@ def test_calling_off_an_alarm_raises_none_at_any_sensitivity(triage, text):
     assert triage.evidence(text).assessment(triage.thresholds, 5).level not in ALARMS
 
 
+@pytest.mark.parametrize(
+    "text", ["留言", "我想留言", "取消人工", "联系人工", "不问了", "没帮助", "Leave a message"]
+)
+def test_the_bots_own_commands_raise_no_warning(triage, text):
+    assert triage.assess(text).level == "none"
+
+
 @given(
     st.text("血糖压氧吃了片度宝天0123456789./-,。两十百点半几 took of a hundred over", max_size=30)
 )
