@@ -118,9 +118,12 @@ def _subjects_differ(asked: Question, stored: StoredQuestion, lexicon: Lexicon) 
     broader = {name for own in asked.subjects for name in lexicon.broader_names(own)}
     unrelated = {name: kind for name, kind in theirs.items() if name not in broader}
 
-    # They share no subject at all: 新冠疫苗 beside an entry on 乙肝抗体.
-    if ours == asked.subjects and _has_decisive(ours) and _has_decisive(unrelated):
-        return True
+    # They share no subject at all: 新冠疫苗 beside an entry on 乙肝抗体, or 肩周炎 beside 颈痛.
+    if ours == asked.subjects:
+        if _has_decisive(ours) and _has_decisive(unrelated):
+            return True
+        if "disease" in ours.values() and "symptom" in unrelated.values():
+            return True
 
     # Or one subject stands in the place of another of its kind: 布洛芬 for 阿司匹林.
     for our_name, kind in ours.items():

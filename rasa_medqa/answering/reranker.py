@@ -103,24 +103,11 @@ def _whole(candidate: Candidate) -> Stored:
     )
 
 
-def _wording(candidate: Candidate) -> Stored:
+def _wording(candidate: Candidate, wording: str) -> Stored:
     if not candidate.vectors.wordings:
         return _whole(candidate)
-    encoded = candidate.vectors.wordings[candidate.entry.wordings.index(candidate.wording)]
-    return stored_text(candidate.wording, "", encoded)
-
-
-def _attention_signals(whole: float, wording: float, *, is_alternative: bool) -> dict[str, float]:
-    """An alternative may say what its entry does not, but two messages are often alike by chance.
-
-    So its lead over the whole entry has a weight of its own.
-    """
-    best = max(whole, wording)
-    return {
-        "attention": whole,
-        "best_attention": whole if is_alternative else best,
-        "alternative_lead": best - whole if is_alternative else 0.0,
-    }
+    encoded = candidate.vectors.wordings[candidate.entry.wordings.index(wording)]
+    return stored_text(wording, "", encoded)
 
 
 def _word_signals(
@@ -165,26 +152,48 @@ def _is_on_rival_subject(candidate: Candidate, candidates: Sequence[Candidate]) 
 
 
 class AttentionReranker:
-    """Reads each entry's question with its answer, and its nearest wording alone."""
+    """Joins the matcher's reading of each entry with the other evidence."""
 
     def __init__(self, matcher: Matcher, tokenizer: Tokenizer) -> None:
         self.matcher = matcher
         self.encoder = matcher.encoder
         self._read = lru_cache(_REMEMBERED_WORDINGS)(partial(analyse, tokenizer))
 
+    def _attention_signals(
+        self, asked: Asked, candidates: Sequence[Candidate]
+    ) -> list[dict[str, float]]:
+        """Read each entry whole, then its question alone, and its nearest wording if that differs.
+
+        An alternative may say what its entry does not, but two messages are often alike by chance.
+        So its lead has a weight of its own, and adding one never lowers these signals.
+        """
+        wholes = self.matcher.logits([(asked, _whole(candidate)) for candidate in candidates])
+        wordings = {
+            (candidate.entry.id, wording): (asked, _wording(candidate, wording))
+            for candidate in candidates
+            for wording in (candidate.entry.question, candidate.wording)
+        }
+        logits = self.matcher.logits(list(wordings.values())).tolist()
+        alone = dict(zip(wordings, logits, strict=True))
+        signals = []
+        for candidate, whole in zip(candidates, wholes.tolist(), strict=True):
+            best = max(whole, alone[candidate.entry.id, candidate.entry.question])
+            lead = max(0.0, alone[candidate.entry.id, candidate.wording] - best)
+            signals.append({"attention": whole, "best_attention": best, "alternative_lead": lead})
+        return signals
+
     def score(self, question: Question, asked: Asked, candidates: Sequence[Candidate]) -> None:
         """Add to each candidate's signals, and set its logit."""
-        wholes = self.matcher.logits([(asked, _whole(candidate)) for candidate in candidates])
-        wordings = self.matcher.logits([(asked, _wording(candidate)) for candidate in candidates])
+        attention = self._attention_signals(asked, candidates)
         # The best of several wordings scores higher by chance. That is allowed for in all
         # candidates alike, so that adding a wording never puts an entry behind the others.
         counts = [min(len(candidate.entry.wordings), _MANY_WORDINGS) for candidate in candidates]
         several_wordings = float(np.log(counts).mean())
-        for candidate, whole, wording in zip(candidates, wholes, wordings, strict=True):
+        for candidate, attention_signals in zip(candidates, attention, strict=True):
             is_alternative = candidate.wording != candidate.entry.question
             nearest = self._read(candidate.wording) if is_alternative else candidate.stored.question
             candidate.signals |= {
-                **_attention_signals(float(whole), float(wording), is_alternative=is_alternative),
+                **attention_signals,
                 "wordings": several_wordings,
                 "message_length": math.log(len(asked.pieces)),
                 **_word_signals(question, nearest, candidate.stored.text, asked.lexicon),

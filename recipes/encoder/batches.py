@@ -15,6 +15,7 @@ _TEXTS_A_BATCH = 150
 # Neighbouring entries of one clinic, which are each other's hardest negatives.
 _ENTRIES_A_BATCH = 27
 _SMALL_TALK_A_BATCH = 5
+_OFF_TOPIC_A_BATCH = 14
 _ANIMALS = ("我家猫", "猫咪", "狗狗", "我的狗", "小狗", "家里的兔子", "仓鼠", "泰迪", "我养的鹦鹉")
 _ANIMALS_A_BATCH = 5
 
@@ -154,5 +155,22 @@ def library_stage(data: Path, draw: random.Random) -> list[Group]:
     batches += _near_miss_batches(groups.respiratory(data), 60, draw)
     batches += draw_batches(groups.respiratory(data), 20, draw)
     batches += _near_miss_batches(groups.written_paraphrases(), 20, draw)
+    draw.shuffle(batches)
+    return batches
+
+
+def closing_stage(data: Path, draw: random.Random) -> list[Group]:
+    """End on whole FAQs, with off-topic messages.
+
+    The near misses, most of them on fever and cough, teach that any further detail makes another
+    question. But a FAQ's general entry does answer a message that gives the child's temperature.
+    """
+    batches = _starter_batches("", draw) + _starter_batches("topic", draw)
+    batches += clinics_stage(data, draw)[:22]
+    off_topic = groups.off_topic(held_out=False)
+    for batch in batches:
+        batch.messages.extend((text, None) for text in draw.sample(off_topic, _OFF_TOPIC_A_BATCH))
+    batches += draw_batches(groups.medquad_enquiries(data), 3, draw)
+    batches += draw_batches(groups.medquad(data), 4, draw)
     draw.shuffle(batches)
     return batches

@@ -31,6 +31,7 @@ _STAGES = {
     "starter": batches.starter_stage,
     "near-misses": batches.near_miss_stage,
     "library": batches.library_stage,
+    "closing": batches.closing_stage,
 }
 _TRANSFORMER_RATE = 1.3e-4
 # Each piece is seen seldom, and the layers on top are new, so both learn faster.
