@@ -17,14 +17,18 @@ _RIVAL_MARGIN = 4.0
 _OWN_LEAD = 2.0
 
 
+def _have_same_subject(first: Question, second: Question) -> bool:
+    """The lexicon may not know the subject, but two questions in the same words share it."""
+    return first.verbatim == second.verbatim or bool(first.subjects.keys() & second.subjects.keys())
+
+
 def _counterparts(candidate: Candidate, candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return the near rivals that treat the same subject for another audience."""
-    subjects = candidate.stored.question.subjects.keys()
     return [
         other
         for other in candidates
         if other.stored.audiences != candidate.stored.audiences
-        and subjects & other.stored.question.subjects.keys()
+        and _have_same_subject(candidate.stored.question, other.stored.question)
         and other.logit > candidate.logit - _RIVAL_MARGIN
         and not other.conflicts
     ]

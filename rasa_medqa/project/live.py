@@ -89,6 +89,10 @@ class LiveAnswerer:
     def _stamps(self) -> list[tuple[int, int]]:
         return [stamp(path) for path in self._watched]
 
+    def if_up_to_date(self) -> Answerer | None:
+        """Return the answerer, unless a file has changed and the next turn is to reload it."""
+        return self._answerer if self._stamps() in (self._seen, self._failed) else None
+
     def current(self) -> Answerer:
         """Return the answerer. While one caller reloads it, the others use the old one."""
         stamps = self._stamps()

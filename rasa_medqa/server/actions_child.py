@@ -46,7 +46,9 @@ def _keep_anticipating(hints: socket.socket) -> None:
         text = hints.recv(_LARGEST_DATAGRAM).decode(errors="replace")
         # The turn itself meets the same fault, and reports it.
         with suppress(Exception):
-            Conversation(shared_answerer(Path.cwd()).current()).anticipate(text)
+            # If this thread did the reloading, the turn would meanwhile use the old files.
+            if answerer := shared_answerer(Path.cwd()).if_up_to_date():
+                Conversation(answerer).anticipate(text)
 
 
 def main(port_file: str) -> None:
