@@ -15,6 +15,10 @@ from ._turn import Turn
 _MOST_FOLLOW_UPS = 3
 
 
+def _is_open_alarm(exchange: Exchange) -> bool:
+    return exchange.alarm and exchange.follow_ups < _MOST_FOLLOW_UPS
+
+
 def respond_to_called_off_alarm(turn: Turn) -> Events | None:
     """Answer the message that raised the alarm, if the patient says that it is no emergency."""
     memory = turn.memory
@@ -35,7 +39,7 @@ def respond_to_called_off_alarm(turn: Turn) -> Events | None:
 def remind_of_alarm(turn: Turn) -> None:
     """Precede the reply on another subject with one more call to get help."""
     last = turn.memory.last
-    if last.alarm and not last.is_only_crisis and last.follow_ups < _MOST_FOLLOW_UPS:
+    if _is_open_alarm(last) and not last.is_only_crisis:
         turn.say("utter_emergency_reminder")
 
 
@@ -43,7 +47,7 @@ def respond_after_alarm(turn: Turn) -> Events | None:
     """Give first aid where an entry has it, and otherwise send the patient to help again."""
     memory = turn.memory
     last, alarm = memory.last, memory.question
-    if not last.alarm or not alarm or last.follow_ups >= _MOST_FOLLOW_UPS:
+    if not alarm or not _is_open_alarm(last):
         return None
     if changes_subject(turn.message, alarm, turn.answerer):
         return None

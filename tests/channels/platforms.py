@@ -16,7 +16,8 @@ from wechatpy.utils import WeChatSigner
 
 from ..harness import StandIn
 
-SECRET, AES_KEY = "s3cret-of-the-bot", "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFG"
+SECRET = "s3cret-of-the-bot"
+AES_KEY = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFG"
 
 
 class Platform:
