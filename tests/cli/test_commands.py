@@ -23,7 +23,8 @@ def test_import_ask_export_and_remove(empty_project):
     assert {link["word"]: link["attends_to"] for link in best["attention"]}["诊"] == "诊"
     medqa(empty_project, "kb", "export", "all.csv")
     medqa(empty_project, "kb", "remove", "p")
-    assert records(empty_project, "kb", "stats")[0]["entries"] == 0
+    [stats] = records(empty_project, "kb", "stats")
+    assert (stats["entries"], stats["unencoded"]) == (0, 0)
     assert records(empty_project, "kb", "import", "all.csv")[0]["added"] == 1
 
 

@@ -224,6 +224,17 @@ def test_a_removed_entry_is_never_served_from_its_vectors(store):
     assert ("gut" in carried(store, "腹泻"), store.count_unencoded()) == (False, 0)
 
 
+def test_a_removed_entry_does_not_wait_for_vectors(store):
+    store.remove(["gut"])
+    assert store.count_unencoded() == 1
+    assert encode_all(store) == 1
+    store.remove(["fever"])
+    assert store.count_unencoded() == 0
+    assert encode_all(store) == 0
+    # Nothing is left to do, so the vectors of the removed entry are gone too.
+    assert store.encode_some(5) == 0
+
+
 def test_vectors_outlast_changes_that_leave_the_text_alone(store):
     encode_all(store)
     store.merge([replace(GUT, reviewer="乙")], "file")

@@ -207,9 +207,10 @@ class EmbeddedStore:
         return generation
 
     def count_unencoded(self) -> int:
-        """Return the number of entries that wait for their vectors to be made or dropped."""
+        """Return the number of entries that still wait for their vectors."""
         with self._database.connect() as connection:
-            return tables.count_changes(connection, after=self._encoded_generation(connection))
+            encoded = self._encoded_generation(connection)
+            return tables.count_changed_entries(connection, after=encoded)
 
     def encode_some(self, limit: int) -> int:
         """Encode the oldest changes; see `Store.encode_some`."""

@@ -163,6 +163,12 @@ def count_changes(connection: sqlite3.Connection, after: int) -> int:
     return int(connection.execute(query, (after,)).fetchone()[0])
 
 
+def count_changed_entries(connection: sqlite3.Connection, after: int) -> int:
+    """Return how many served entries have changed after a generation."""
+    query = "SELECT count(*) FROM changes JOIN entries USING (id) WHERE generation > ?"
+    return int(connection.execute(query, (after,)).fetchone()[0])
+
+
 def has_change(connection: sqlite3.Connection, entry_id: str, since: int) -> bool:
     """Tell whether an id changed in a generation, or after it."""
     query = "SELECT 1 FROM changes WHERE id = ? AND generation >= ?"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 from rasa_medqa.progress import track
 
@@ -21,15 +22,26 @@ def _encode_batches(store: Store) -> Iterator[int]:
         yield encoded
 
 
+def _encode(store: Store, waiting: int, most_batches: int | None = None) -> int:
+    """Encode the waiting entries, and return their number.
+
+    This is needed even when none waits, since it also drops the vectors of removed entries.
+    """
+    batches: Iterator[int] = islice(_encode_batches(store), most_batches)
+    if waiting:
+        batches = track(batches, "Encoding", math.ceil(waiting / ENCODING_BATCH))
+    encoded_or_dropped = sum(batches)
+    return min(encoded_or_dropped, waiting)
+
+
 def encode_all(store: Store) -> int:
     """Encode every entry that waits, behind a progress bar, and return their number."""
-    batches = math.ceil(store.count_unencoded() / ENCODING_BATCH)
-    if not batches:
-        return 0
-    return sum(track(_encode_batches(store), "Encoding", batches))
+    return _encode(store, store.count_unencoded())
 
 
 def encode_if_few(store: Store) -> None:
     """Encode the waiting entries now, unless a large import has left many."""
-    if store.count_unencoded() <= _FEW:
-        encode_all(store)
+    waiting = store.count_unencoded()
+    if waiting <= _FEW:
+        # The limit leaves the rest of a large removal to the running bot as well.
+        _encode(store, waiting, most_batches=math.ceil(_FEW / ENCODING_BATCH))
