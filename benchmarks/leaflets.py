@@ -23,7 +23,8 @@ from rasa_medqa.knowledge.stores.encoding import encode_all
 from rasa_medqa.knowledge.versions import Author
 from rasa_medqa.knowledge.workspace import Workspace
 from rasa_medqa.project.folder import Project
-from rasa_medqa.project.importing import Importer, Options, Source
+from rasa_medqa.project.importing.importer import Importer
+from rasa_medqa.project.importing.options import Options, Source
 from rasa_medqa.project.template import create_project
 from rasa_medqa.text.normalise import squeeze
 

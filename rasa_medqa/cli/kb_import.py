@@ -10,7 +10,8 @@ import typer
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.folder import Project
-from rasa_medqa.project.importing import Options, Source, Summary
+from rasa_medqa.project.importing.options import Options, Source
+from rasa_medqa.project.importing.summary import Summary
 
 from .kb_history import open_changes
 from .output import Json, emit

@@ -15,7 +15,8 @@ from rasa_medqa.knowledge.documents.stored import name_of, remove_document
 from rasa_medqa.knowledge.importers.formats import READABLE, refuse_unreadable
 from rasa_medqa.knowledge.record import Selection, State
 from rasa_medqa.knowledge.stores.protocol import Difference, Kind
-from rasa_medqa.project.importing import Options, Source, Summary
+from rasa_medqa.project.importing.options import Options, Source
+from rasa_medqa.project.importing.summary import Summary
 from rasa_medqa.records.imports import Imports
 from rasa_medqa.vision.scans import ScanReader
 

@@ -14,7 +14,9 @@ from rasa_medqa.records.audit import Actor, audit_each
 from rasa_medqa.records.imports import Imports
 
 from .folder import FAQ_ORIGIN, Project
-from .importing import Importer, Options, Source, Summary
+from .importing.importer import Importer
+from .importing.options import Options, Source
+from .importing.summary import Summary
 
 
 class Changes:

@@ -10,7 +10,8 @@ from rasa_medqa.console.differences import difference
 from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.project.folder import Project
-from rasa_medqa.project.importing import Importer, Options, Source
+from rasa_medqa.project.importing.importer import Importer
+from rasa_medqa.project.importing.options import Options, Source
 
 
 @pytest.mark.parametrize(

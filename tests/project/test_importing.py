@@ -13,7 +13,8 @@ from rasa_medqa.files import archives
 from rasa_medqa.knowledge import pictures
 from rasa_medqa.project.backup import back_up, restore
 from rasa_medqa.project.folder import Project
-from rasa_medqa.project.importing import Importer, Options, Source
+from rasa_medqa.project.importing.importer import Importer
+from rasa_medqa.project.importing.options import Options, Source
 from rasa_medqa.project.template import create_project
 from rasa_medqa.records.database import AUDIT
 

@@ -1,116 +1,36 @@
-"""Imports files, folders and zips into a project's knowledge base, and accounts for every row."""
+"""Finds the files of an import, merges each into the store, and sums up what became of its rows."""
 
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.archives import unpack
 from rasa_medqa.files.tables import HeaderError
 from rasa_medqa.knowledge.documents.pages import ReadPrint
-from rasa_medqa.knowledge.documents.stored import (
-    file_name_of,
-    name_of,
-    remove_document,
-    stored_documents,
-)
+from rasa_medqa.knowledge.documents.stored import stored_documents
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.importers.entry_file import EntryFile, id_for
 from rasa_medqa.knowledge.importers.formats import files_to_import, is_bot_folder
 from rasa_medqa.knowledge.importers.medquad import is_medquad
-from rasa_medqa.knowledge.record import State
-from rasa_medqa.knowledge.stores.protocol import Difference, Kind, MergeReport, Overwrite, Store
+from rasa_medqa.knowledge.stores.protocol import MergeReport, Store
 from rasa_medqa.knowledge.versions import Author
 from rasa_medqa.knowledge.workspace import Workspace
 from rasa_medqa.progress import track
+from rasa_medqa.project.folder import Project
+from rasa_medqa.project.template import LEXICON
 from rasa_medqa.terms.files import add_terms
 from rasa_medqa.vision.scans import ScanReader
 
-from .folder import Project
-from .template import LEXICON
+from .documents import DocumentMerger
+from .options import Options, Source
+from .summary import Details, Summary
 
 _LONGEST_SAMPLE = 40
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to import; see docs/knowledge.md. `headers` names the column of a field."""
-
-    overwrite: Overwrite = False
-    restore: bool = False
-    dry_run: bool = False
-    redact: bool = False
-    encoding: str | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)
-    # An upload must not make the server fetch anything.
-    may_fetch: bool = True
-    # Looking for new rows whose question another entry has reads the whole knowledge base.
-    finds_duplicates: bool = False
-    # The ids of rows to leave out, which count as repeated.
-    left_out: Collection[str] = ()
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, the name by which its owner knows it, and the origin of its entries."""
-
-    path: Path
-    name: str
-    origin: str
-    is_within_another: bool = False
-
-
-@dataclass
-class Details:
-    """What a preview shows beyond a summary. The lists of ids are whole, unlike the examples."""
-
-    examples: dict[Kind, list[Difference]] = field(default_factory=dict)
-    removed_earlier: list[str] = field(default_factory=list)
-    duplicates: list[str] = field(default_factory=list)
-    lacks_header: bool = False
-
-
-@dataclass
-class Summary:
-    """What became of a file's rows, or the `error` for which it was refused.
-
-    `conflicts` are ids; the other lists hold questions, or a sentence for each row.
-    """
-
-    file: str
-    error: str = ""
-    is_document: bool = False
-    rows: int = 0
-    added: int = 0
-    changed: int = 0
-    unchanged: int = 0
-    repeated: int = 0
-    removed: int = 0
-    awaiting_review: int = 0
-    unanswered: int = 0
-    conflicts: list[str] = field(default_factory=list)
-    conflict_questions: list[str] = field(default_factory=list)
-    removed_earlier: list[str] = field(default_factory=list)
-    rival_answers: list[str] = field(default_factory=list)
-    rejected: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    encoding: str = ""
-    sample: str = ""
-    dry_run: bool = False
-    # The key by which the import is undone, if it has changed something.
-    batch: str = ""
-    details: Details = field(default_factory=Details, compare=False)
-
-    def to_json(self) -> dict[str, Any]:
-        """Return the fields by name, without the details."""
-        return {name: value for name, value in vars(self).items() if name != "details"}
 
 
 class Importer:
@@ -200,8 +120,11 @@ class Importer:
         duplicates: list[str] = []
         waiting = 0
         if file.document:
-            report, notes = self._merge_document(file)
-            waiting = self._count_waiting(self._documents[file.origin])
+            sections = _sections_of(file)
+            self._add_pictures(file)
+            merger = DocumentMerger(self._store, options, self._documents, self._origins)
+            report, notes = merger.merge(file.origin, sections)
+            waiting = merger.count_waiting(file.origin)
         else:
             report, duplicates = self._merge_rows(file)
             self._add_pictures(file)
@@ -220,14 +143,6 @@ class Importer:
         summary.details.duplicates = duplicates
         return summary
 
-    def _merge(
-        self, entries: Iterator[Entry], origin: str, *, complete: bool = False
-    ) -> MergeReport:
-        options = self._options
-        return self._store.merge(
-            entries, origin, overwrite=options.overwrite, complete=complete, dry_run=options.dry_run
-        )
-
     def _merge_rows(self, file: EntryFile) -> tuple[MergeReport, list[str]]:
         """Merge a table. Also return the ids of the new rows whose question another entry has."""
         owners = self._owners if self._options.finds_duplicates else {}
@@ -243,7 +158,12 @@ class Importer:
                     duplicates.append((entry, owner))
                 yield entry
 
-        report = self._merge(wanted(track(file, f"Reading {file.path.name}")), file.origin)
+        report = self._store.merge(
+            wanted(track(file, f"Reading {file.path.name}")),
+            file.origin,
+            overwrite=self._options.overwrite,
+            dry_run=self._options.dry_run,
+        )
         new_duplicates = []
         for entry, owner in duplicates:
             if not self._store.record(entry.id).history:
@@ -255,66 +175,6 @@ class Importer:
         if not self._options.dry_run:
             for name, content in file.pictures.items():
                 self._store.pictures.add(name, content)
-
-    def _merge_document(self, file: EntryFile) -> tuple[MergeReport, list[str]]:
-        """Merge a document. Also return notes on what it replaces.
-
-        A new version wins over edits of the old one, whose doses may no longer hold.
-        """
-        entries = {entry.id: entry for entry in file}
-        if not entries:
-            causes = " ".join(file.rejected + file.remarks.skipped)
-            raise MedqaError(causes or f"{file.path} has no text that could be an answer.")
-        earlier = self._documents.pop(file.origin, [])
-        self._add_pictures(file)
-        report = self._merge(iter(entries.values()), file.origin, complete=True)
-        # The merge has left alone the entries that staff have edited. The new version either
-        # still has such an entry, or has dropped it.
-        edited = [entries[entry_id] for entry_id in report.conflicts if entry_id in entries]
-        dropped = {entry_id for entry_id in report.conflicts if entry_id not in entries}
-        gone = [entry.id for entry in earlier if entry.id not in entries]
-        notes = []
-        for entry in filter(None, map(self._store.get, report.conflicts)):
-            notes.append(f"The new version replaces an edit or approval: {entry.question}")
-        if not self._options.dry_run and (edited or gone or dropped):
-            self._store.merge(edited, file.origin, overwrite=True)
-            self._store.remove([*gone, *dropped])
-        report.changed += len(edited)
-        report.removed = max(report.removed + len(dropped), len(gone))
-        report.conflicts = []
-        for lost in report.examples.pop("conflict", []):
-            report.note("changed" if lost.offered else "removed", lost.record, lost.offered)
-        removed, more_notes = self._replace_other_versions(file.origin, list(entries.values()))
-        report.removed += removed
-        self._documents[file.origin] = list(entries.values())
-        return report, notes + more_notes
-
-    def _count_waiting(self, entries: list[Entry]) -> int:
-        """Count those of a document's entries that wait for review, or would."""
-        if self._options.dry_run:
-            return sum(1 for entry in entries if entry.awaits_review)
-        stored = self._store.store.lookup([entry.id for entry in entries])
-        return sum(1 for record in stored if record.state is State.WAITING)
-
-    def _replace_other_versions(self, origin: str, entries: list[Entry]) -> tuple[int, list[str]]:
-        """Remove a document of the same file name and questions that came from another place.
-
-        Return the number of entries removed, and a note on each document that shares a question.
-        """
-        questions = {entry.question for entry in entries}
-        notes = []
-        removed = 0
-        for other, theirs in list(self._documents.items()):
-            if questions.isdisjoint(entry.question for entry in theirs):
-                continue
-            if file_name_of(other) != file_name_of(origin) or other in self._origins:
-                notes.append(f"{name_of(other)} has the same questions. Remove it if it is older.")
-                continue
-            notes.append(f"It replaces {name_of(other)}, with its edits and approvals.")
-            removed += len(self._documents.pop(other))
-            if not self._options.dry_run:
-                remove_document(self._store, other, theirs)
-        return removed, notes
 
     def _summary(
         self, source: Source, file: EntryFile, report: MergeReport, notes: list[str]
@@ -347,6 +207,15 @@ class Importer:
         taken = summary.added + summary.changed + summary.unchanged
         summary.rows = taken + summary.repeated + summary.unanswered + sum(map(len, listed))
         return summary
+
+
+def _sections_of(file: EntryFile) -> dict[str, Entry]:
+    """Return a document's entries by id, and refuse a document that has none."""
+    entries = {entry.id: entry for entry in file}
+    if not entries:
+        causes = " ".join(file.rejected + file.remarks.skipped)
+        raise MedqaError(causes or f"{file.path} has no text that could be an answer.")
+    return entries
 
 
 def _renamed(message: str, source: Source) -> str:
