@@ -1,22 +1,20 @@
-"""What the channels of chat apps share: receipts, photos, numbered buttons and access tokens."""
+"""The base class of the chat apps' channels: receipts, numbered buttons and access tokens."""
 
 from __future__ import annotations
 
 import asyncio
-import hmac
 import json
 import logging
 import re
-import time
 from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
-from rasa.core.channels.channel import InputChannel, OutputChannel, UserMessage
+from rasa.core.channels.channel import InputChannel, UserMessage
 from rasa.shared.exceptions import InvalidConfigException
 from sanic import Blueprint
-from sanic.exceptions import Forbidden, InvalidUsage, PayloadTooLarge
+from sanic.exceptions import InvalidUsage, PayloadTooLarge
 from sanic.request import Request
 from sanic.response import HTTPResponse
 
@@ -25,112 +23,26 @@ from rasa_medqa.text.markdown import plain_text
 from rasa_medqa.text.pagination import paginate
 from rasa_medqa.vision.downloads import PlatformError, fetch
 
+from .app_messages import Incoming, Outgoing, ReplyCollector
+from .app_retries import ExpiredTokenError, with_retries
 from .app_values import AppValues, set_urgency
 from .menus import typed_number
 from .photos import IMAGE, Handler, storing_photos
 from .rest import readable
 from .screening import ScreeningHandler
 
-T = TypeVar("T")
 HOUR = 3600
 DAY = 24 * HOUR
-# An older signed request may be a replay.
-_FRESH_SECONDS = 300
 # An event holds a message's text, and never its photo.
 _LARGEST_EVENT_BYTES = 256 * 1024
 # A token is renewed this long before it runs out, so that none does so during a call.
 _TOKEN_MARGIN_SECONDS = 300
-# In seconds, one before each try of a call.
-_RETRY_PAUSES = (0, 0.5, 2)
-# A platform may ask for a wait before the next try. A reply waits so long in all.
-_LONGEST_WAIT_SECONDS = 600
-_URGENT = re.compile("utter_(?:possible_)?(?:emergency|crisis|same_day)")
 # These apps read <a> and <at> in plain text as markup, unless a word joiner follows the bracket.
 _MARKUP = re.compile("<(?=/?[a-zA-Z])")
 _WORD_JOINER = "\u2060"
 # Values that belong to no user, such as the access token, are stored under this name.
 NO_USER = ""
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Incoming:
-    """A user's message. A sticker or the like has neither text nor photo."""
-
-    user: str
-    id: str
-    text: str = ""
-    photo: Callable[[], Awaitable[bytes]] | None = None
-
-
-@dataclass(frozen=True)
-class Outgoing:
-    """One reply of the bot's; an urgent one comes from triage."""
-
-    text: str
-    buttons: list[dict[str, str]]
-    is_urgent: bool
-
-
-class _Collector(OutputChannel):
-    """Gathers the replies of one turn."""
-
-    def __init__(self, name: str) -> None:
-        self.name = lambda: name
-        self.replies: list[Outgoing] = []
-        # Takes what the bot says once the turn is over, such as a reminder.
-        self.send_later: Callable[[Outgoing], Awaitable[object]] | None = None
-
-    async def send_response(self, recipient_id: str, message: dict[str, Any]) -> None:
-        text = "\n".join(str(message[part]) for part in ("text", "image") if message.get(part))
-        buttons = message.get("buttons") or message.get("quick_replies") or []
-        if not text and not buttons:
-            return
-        is_urgent = bool(_URGENT.fullmatch(message.get("utter_action") or ""))
-        reply = Outgoing(text, buttons, is_urgent)
-        if self.send_later:
-            await self.send_later(reply)
-        else:
-            self.replies.append(reply)
-
-
-class TooFastError(PlatformError):
-    """The platform takes the next call only after some seconds."""
-
-    def __init__(self, message: str, seconds: int) -> None:
-        super().__init__(message)
-        self.seconds = max(seconds, 1)
-
-
-class _ExpiredError(PlatformError):
-    """The access token has run out."""
-
-
-async def _obeying_rate_limit(attempt: Callable[[], Awaitable[T]]) -> T:
-    """Make a call, and make it again after each wait that the platform asks for."""
-    waited = 0
-    while True:
-        try:
-            return await attempt()
-        except TooFastError as error:
-            waited += error.seconds
-            if waited > _LONGEST_WAIT_SECONDS:
-                raise
-            logger.warning("%s", error)
-            await asyncio.sleep(error.seconds)
-
-
-def check_secret(given: object, expected: str) -> None:
-    """Refuse a wrong signature or token, comparing in constant time."""
-    if not hmac.compare_digest(str(given or "").encode("utf-8", "replace"), expected.encode()):
-        raise Forbidden("Wrong signature.")
-
-
-def check_fresh(timestamp: str) -> None:
-    """Refuse a request that was signed more than five minutes from now."""
-    is_number = re.fullmatch(r"\d{1,12}", timestamp)
-    if not is_number or abs(time.time() - int(timestamp)) > _FRESH_SECONDS:
-        raise Forbidden("Stale timestamp.")
 
 
 class AppChannel(InputChannel):
@@ -247,7 +159,7 @@ class AppChannel(InputChannel):
             text = menu.get(number, text)
         # The photo is fetched as it is stored, which an emergency does not wait for.
         metadata = {IMAGE: message.photo} if message.photo else {}
-        output = _Collector(self.name())
+        output = ReplyCollector(self.name())
         sender = self._sender(message.user)
         turn = UserMessage(text, output, sender, input_channel=self.name(), metadata=metadata)
         await self._handle(turn)
@@ -297,20 +209,10 @@ class AppChannel(InputChannel):
         """Send a reply that no message is waiting for, such as a reminder."""
         await self.deliver(user, [reply])
 
-    async def with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Try a call a few times, and log each failure."""
-        for pause in _RETRY_PAUSES:
-            await asyncio.sleep(pause)
-            try:
-                return await _obeying_rate_limit(attempt)
-            except PlatformError as error:
-                logger.error("%s: %s", self.name(), error)
-        raise PlatformError("every try of a call failed")
-
     async def try_sending(self, send: Callable[[], Awaitable[object]]) -> bool:
         """Tell whether a send worked. One that fails must not hold back a warning after it."""
         try:
-            await self.with_retries(send)
+            await with_retries(self.name(), send)
         except PlatformError:
             return False
         return True
@@ -335,7 +237,7 @@ class AppChannel(InputChannel):
         """Raise the error that the platform's answer holds, if any."""
         code = answer.get("errcode") or answer.get("code")
         if code in self.EXPIRED:
-            raise _ExpiredError(f"the platform refused its access token ({code})")
+            raise ExpiredTokenError(f"the platform refused its access token ({code})")
         if code or status != 200:
             raise PlatformError(
                 f"the platform refused a call (status {status}, code {code or 'none'})"
@@ -346,7 +248,7 @@ class AppChannel(InputChannel):
         if token := await self.kept(NO_USER, "token"):
             try:
                 return await call(token)
-            except _ExpiredError:
+            except ExpiredTokenError:
                 pass
         token, seconds = await self.new_token()
         await self.keep(NO_USER, "token", token, max(1, seconds - _TOKEN_MARGIN_SECONDS))

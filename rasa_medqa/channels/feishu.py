@@ -16,7 +16,9 @@ from sanic.exceptions import Forbidden
 from sanic.request import Request
 from sanic.response import HTTPResponse
 
-from .apps import AppChannel, Incoming, check_fresh, check_secret
+from .app_messages import Incoming
+from .app_signatures import check_fresh, check_secret
+from .apps import AppChannel
 
 # The first block of an encrypted event is its initialisation vector.
 _BLOCK_BYTES = 16

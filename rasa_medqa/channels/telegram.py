@@ -18,7 +18,10 @@ from rasa_medqa.text.pagination import paginate
 from rasa_medqa.vision.downloads import PlatformError
 from rasa_medqa.vision.images import MOST_BYTES
 
-from .apps import DAY, AppChannel, Incoming, Outgoing, TooFastError, check_secret
+from .app_messages import Incoming, Outgoing
+from .app_retries import TooFastError
+from .app_signatures import check_secret
+from .apps import DAY, AppChannel
 
 # Telegram's limits: 4,096 UTF-16 units of text, and 64 bytes behind a button.
 _LONGEST_UTF16_BYTES = 2 * 4096

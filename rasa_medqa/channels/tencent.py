@@ -18,7 +18,9 @@ from sanic.request import Request
 
 from rasa_medqa.text.pagination import paginate
 
-from .apps import AppChannel, Incoming, Outgoing, check_fresh, check_secret
+from .app_messages import Incoming, Outgoing
+from .app_signatures import check_fresh, check_secret
+from .apps import AppChannel
 
 # Tencent's format: padding to 32 bytes, and before the message 16 random bytes and its length.
 _PADDING = padding.PKCS7(32 * 8)

@@ -16,7 +16,8 @@ from rasa_medqa.project.folder import Project
 from rasa_medqa.text.normalise import squeeze
 from rasa_medqa.vision.downloads import download
 
-from .apps import DAY, HOUR, Incoming, Outgoing
+from .app_messages import Incoming, Outgoing
+from .apps import DAY, HOUR
 from .tencent import Envelope, TencentChannel, signature, write_xml
 
 # The platform waits five seconds, three times. A reply must leave before, or not until after.

@@ -15,7 +15,9 @@ from rasa_medqa.project.folder import Project
 from rasa_medqa.text.normalise import squeeze
 from rasa_medqa.vision.downloads import PlatformError
 
-from .apps import DAY, HOUR, NO_USER, Incoming, Outgoing
+from .app_messages import Incoming, Outgoing
+from .app_retries import with_retries
+from .apps import DAY, HOUR, NO_USER
 from .tencent import Envelope, TencentChannel
 
 # A patient is named by the service account and their own id. No member of staff has this sign.
@@ -68,7 +70,8 @@ class WeComChannel(TencentChannel):
         has_more = True
         while has_more:
             try:
-                page = await self.with_retries(partial(self._fetch_page, account, token, cursor))
+                fetch_page = partial(self._fetch_page, account, token, cursor)
+                page = await with_retries(self.name(), fetch_page)
             except PlatformError:
                 return  # It is logged, and the next event pulls from the same cursor.
             for item in page.get("msg_list", ()):
