@@ -1,4 +1,7 @@
-"""The stages of the encoder's training, as lists of batches."""
+"""The stages of the encoder's training, as lists of batches.
+
+A batch is one training step, so `most_batches` sets the weight of a source within its stage.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +21,9 @@ _SMALL_TALK_A_BATCH = 5
 _OFF_TOPIC_A_BATCH = 14
 _ANIMALS = ("我家猫", "猫咪", "狗狗", "我的狗", "小狗", "家里的兔子", "仓鼠", "泰迪", "我养的鹦鹉")
 _ANIMALS_A_BATCH = 5
+# How often a stage draws from the same sources again.
+_NEAR_MISS_PASSES = 2
+_ENQUIRY_PASSES = 3
 
 
 def merged(parts: Iterable[Group]) -> Group:
@@ -34,12 +40,12 @@ def merged(parts: Iterable[Group]) -> Group:
     return Group(list(positions), messages, offers)
 
 
-def draw_batches(source: Iterable[Group], most: int, draw: random.Random) -> list[Group]:
-    """Return up to `most` batches of random groups from one source."""
+def draw_batches(source: Iterable[Group], draw: random.Random, *, most_batches: int) -> list[Group]:
+    """Return up to `most_batches` batches of random groups from one source."""
     waiting = list(source)
     draw.shuffle(waiting)
     batches: list[Group] = []
-    while waiting and len(batches) < most:
+    while waiting and len(batches) < most_batches:
         parts = []
         size = 0
         while waiting and size < _TEXTS_A_BATCH:
@@ -51,18 +57,19 @@ def draw_batches(source: Iterable[Group], most: int, draw: random.Random) -> lis
 
 def public_stage(data: Path, draw: random.Random) -> list[Group]:
     """Mix the public sets, each by a number of batches that suits its size and its noise."""
-    sources: list[tuple[Iterable[Group], int]] = [
-        (groups.respiratory(data), 60),
-        (groups.question_pairs(data / "cmedqq/train.jsonl"), 60),
-        (groups.question_pairs(data / "kuake-qqr/train.jsonl"), 50),
-        (groups.search_titles(data / "kuake-qtr/train.jsonl.gz"), 60),
-        (groups.search_titles(data / "cmedir/train.jsonl.gz"), 50),
-        (groups.forum(data), 45),
-        (groups.aliases(data), 60),
-        (groups.written_paraphrases(), 60),
-        (groups.medquad(data), 20),
-    ]
-    batches = [batch for source, most in sources for batch in draw_batches(source, most, draw)]
+    cmedqq = groups.question_pairs(data / "cmedqq/train.jsonl")
+    kuake_qqr = groups.question_pairs(data / "kuake-qqr/train.jsonl")
+    kuake_qtr = groups.search_titles(data / "kuake-qtr/train.jsonl.gz")
+    cmedir = groups.search_titles(data / "cmedir/train.jsonl.gz")
+    batches = draw_batches(groups.respiratory(data), draw, most_batches=60)
+    batches += draw_batches(cmedqq, draw, most_batches=60)
+    batches += draw_batches(kuake_qqr, draw, most_batches=50)
+    batches += draw_batches(kuake_qtr, draw, most_batches=60)
+    batches += draw_batches(cmedir, draw, most_batches=50)
+    batches += draw_batches(groups.forum(data), draw, most_batches=45)
+    batches += draw_batches(groups.aliases(data), draw, most_batches=60)
+    batches += draw_batches(groups.written_paraphrases(), draw, most_batches=60)
+    batches += draw_batches(groups.medquad(data), draw, most_batches=20)
     draw.shuffle(batches)
     return batches
 
@@ -97,6 +104,10 @@ def clinics_stage(data: Path, draw: random.Random) -> list[Group]:
     return batches
 
 
+def _some_clinic_batches(data: Path, draw: random.Random, *, most_batches: int) -> list[Group]:
+    return clinics_stage(data, draw)[:most_batches]
+
+
 def _starter_batches(order: str, draw: random.Random) -> list[Group]:
     """Each also gets some of its questions as asked about an animal, which nothing answers."""
     batches = clinic_batches(groups.starter(order), draw)
@@ -121,26 +132,29 @@ def starter_stage(data: Path, draw: random.Random) -> list[Group]:
     # The starter's neighbours are once those of its file, and once those of one topic.
     for order in ("", "topic"):
         batches = _clinics_and_starter(data, order, draw)
-        batches += draw_batches(groups.respiratory(data), 30, draw)
-        batches += draw_batches(groups.written_paraphrases(), 10, draw)
-        batches += draw_batches(groups.medquad(data), 5, draw)
+        batches += draw_batches(groups.respiratory(data), draw, most_batches=30)
+        batches += draw_batches(groups.written_paraphrases(), draw, most_batches=10)
+        batches += draw_batches(groups.medquad(data), draw, most_batches=5)
         draw.shuffle(batches)
         plan += batches
     return plan
 
 
-def _near_miss_batches(source: Iterable[Group], most: int, draw: random.Random) -> list[Group]:
-    return draw_batches(map(groups.near_misses_asked, source), most, draw)
+def _near_miss_batches(
+    source: Iterable[Group], draw: random.Random, *, most_batches: int
+) -> list[Group]:
+    return draw_batches(map(groups.near_misses_asked, source), draw, most_batches=most_batches)
 
 
 def near_miss_stage(data: Path, draw: random.Random) -> list[Group]:
     """Learn that a question which differs from an entry in one respect gets no answer."""
     plan = []
-    for _ in range(2):
-        batches = _near_miss_batches(groups.respiratory(data), 60, draw)
-        batches += _near_miss_batches(groups.question_pairs(data / "cmedqq/train.jsonl"), 45, draw)
-        batches += _near_miss_batches(groups.written_paraphrases(), 20, draw)
-        batches += clinics_stage(data, draw)[:20]
+    for _ in range(_NEAR_MISS_PASSES):
+        batches = _near_miss_batches(groups.respiratory(data), draw, most_batches=60)
+        pairs = groups.question_pairs(data / "cmedqq/train.jsonl")
+        batches += _near_miss_batches(pairs, draw, most_batches=45)
+        batches += _near_miss_batches(groups.written_paraphrases(), draw, most_batches=20)
+        batches += _some_clinic_batches(data, draw, most_batches=20)
         draw.shuffle(batches)
         plan += batches
     return plan
@@ -149,12 +163,12 @@ def near_miss_stage(data: Path, draw: random.Random) -> list[Group]:
 def library_stage(data: Path, draw: random.Random) -> list[Group]:
     """Learn to search a large English library, and rehearse all that came before."""
     batches = _clinics_and_starter(data, "topic", draw)
-    for _ in range(3):
-        batches += draw_batches(groups.medquad_enquiries(data), 20, draw)
-    batches += draw_batches(groups.medquad(data), 55, draw)
-    batches += _near_miss_batches(groups.respiratory(data), 60, draw)
-    batches += draw_batches(groups.respiratory(data), 20, draw)
-    batches += _near_miss_batches(groups.written_paraphrases(), 20, draw)
+    for _ in range(_ENQUIRY_PASSES):
+        batches += draw_batches(groups.medquad_enquiries(data), draw, most_batches=20)
+    batches += draw_batches(groups.medquad(data), draw, most_batches=55)
+    batches += _near_miss_batches(groups.respiratory(data), draw, most_batches=60)
+    batches += draw_batches(groups.respiratory(data), draw, most_batches=20)
+    batches += _near_miss_batches(groups.written_paraphrases(), draw, most_batches=20)
     draw.shuffle(batches)
     return batches
 
@@ -166,11 +180,11 @@ def closing_stage(data: Path, draw: random.Random) -> list[Group]:
     question. But a FAQ's general entry does answer a message that gives the child's temperature.
     """
     batches = _starter_batches("", draw) + _starter_batches("topic", draw)
-    batches += clinics_stage(data, draw)[:22]
+    batches += _some_clinic_batches(data, draw, most_batches=22)
     off_topic = groups.off_topic(held_out=False)
     for batch in batches:
         batch.messages.extend((text, None) for text in draw.sample(off_topic, _OFF_TOPIC_A_BATCH))
-    batches += draw_batches(groups.medquad_enquiries(data), 3, draw)
-    batches += draw_batches(groups.medquad(data), 4, draw)
+    batches += draw_batches(groups.medquad_enquiries(data), draw, most_batches=3)
+    batches += draw_batches(groups.medquad(data), draw, most_batches=4)
     draw.shuffle(batches)
     return batches
