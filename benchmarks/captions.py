@@ -43,22 +43,19 @@ def resampled_bleu(captions: list[str], rows: list[Captioned]) -> np.ndarray:
 def main(data: Path, folders: list[Path]) -> None:
     """Print each model's figures, and its paired difference from the first one's."""
     models = [Captioner(folder) for folder in folders]
-    train, test = (
-        read_captioned(data / f"flickr8k/{p}.jsonl", models[0].language) for p in ("train", "test")
-    )
-    known, regions = (
-        np.array(list(map(picture_vector, cached_regions(train)))),
-        cached_regions(test),
-    )
+    train = read_captioned(data / "flickr8k/train.jsonl", models[0].language)
+    test = read_captioned(data / "flickr8k/test.jsonl", models[0].language)
+    known = np.array(list(map(picture_vector, cached_regions(train))))
+    regions = cached_regions(test)
     copied = [train[int((known @ picture_vector(grid)).argmax())].captions[0] for grid in regions]
     print("nearest image:", caption_scores(copied, test))
     samples = []
     for folder, model in zip(folders, models, strict=True):
         report = evaluate_captioner(model, test, regions)
         samples.append(resampled_bleu([row["caption"] for row in report.predictions], test))
-        own, difference = (
-            np.quantile(s, [0.025, 0.975]).round(3) for s in (samples[-1], samples[-1] - samples[0])
-        )
+        interval = [0.025, 0.975]
+        own = np.quantile(samples[-1], interval).round(3)
+        difference = np.quantile(samples[-1] - samples[0], interval).round(3)
         print(f"{folder.name}: {report.figures}; BLEU-4 in {own}, difference in {difference}")
 
 

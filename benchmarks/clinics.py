@@ -29,7 +29,8 @@ Outcomes = dict[str, list[bool]]
 
 
 def _served(project: Project, cases: Sequence[faq.Case]) -> list[dict[str, Any]]:
-    test, predictions = project.root / "test.csv", project.root / "predictions.jsonl"
+    test = project.root / "test.csv"
+    predictions = project.root / "predictions.jsonl"
     write_csv(test, ["query", "id"], ([case.query, case.entry_id] for case in cases))
     command = ["eval", "conversations", test.name, "--predictions", predictions.name]
     medqa = [sys.executable, "-m", "rasa_medqa"]
@@ -54,8 +55,10 @@ def measure(project: Project, clinic: Path) -> tuple[Outcomes, list[dict[str, An
         ranked = [entries[row].id for row in np.argsort(-index.scores(trial.case.query))]
         bm25_ranks.append(ranked.index(trial.case.entry_id))
 
-    replies = _served(project, [*cases, *(faq.Case(e.question, e.id, True) for e in entries)])
-    replies, stored = replies[: len(cases)], replies[len(cases) :]
+    own_questions = [faq.Case(entry.question, entry.id, same=True) for entry in entries]
+    served = _served(project, [*cases, *own_questions])
+    replies = served[: len(cases)]
+    stored = served[len(cases) :]
     verdicts = [reply["verdict"] for reply in replies if reply["good"]]
     outcomes = {
         "top-1": [trial.case.entry_id in trial.ids[:1] for trial in covered],

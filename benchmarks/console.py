@@ -53,7 +53,9 @@ def fill(records: Records) -> None:
     """Store the turns, each with its outcome, and with feedback as the bot would leave it."""
     draw = random.Random(0)
     start = time.time() - DAYS * SECONDS_A_DAY
-    turns, outcomes, feedback = [], [], []
+    turns = []
+    outcomes = []
+    feedback = []
     for number, text in enumerate(_messages(draw)):
         moment = start + number / TURN_COUNT * DAYS * SECONDS_A_DAY
         who = {"sender": f"web:{number // _TURNS_A_SENDER}", "time": moment}
@@ -75,9 +77,11 @@ def fill(records: Records) -> None:
 
 def report(name: str, call: Callable[[], object]) -> None:
     """Print the first call's time and the later ones' median, with this process's CPU time."""
-    elapsed, working = [], []
+    elapsed = []
+    working = []
     for _ in range(RUNS):
-        start, start_of_work = time.perf_counter(), time.process_time()
+        start = time.perf_counter()
+        start_of_work = time.process_time()
         call()
         elapsed.append(time.perf_counter() - start)
         working.append(time.process_time() - start_of_work)

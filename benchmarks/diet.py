@@ -21,6 +21,7 @@ from rasa.shared.nlu.training_data.loading import load_data
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
+from rasa_medqa.evaluation.report import share
 from rasa_medqa.models.intent.classifier import Classifier
 from rasa_medqa.models.intent.training import IntentOptions, train_intents
 from recipes import corpora
@@ -38,7 +39,8 @@ def train_diet(rows: Sequence[tuple[str, str]], epochs: int) -> tuple[Callable[[
         ),
     ]
     data = TrainingData([Message.build(text, intent) for text, intent in rows])
-    start, pipeline = time.process_time(), []
+    start = time.process_time()
+    pipeline = []
     with tempfile.TemporaryDirectory() as folder:
         for number, (kind, options) in enumerate(parts):
             context = ExecutionContext(GraphSchema({}), node_name=str(number))
@@ -68,22 +70,21 @@ def main() -> None:
     rows = random.Random(0).sample(
         [(m.get("text"), m.get("intent")) for m in examples], len(examples)
     )
-    test, train = rows[: len(rows) // 5], rows[len(rows) // 5 :]
+    test = rows[: len(rows) // 5]
+    train = rows[len(rows) // 5 :]
     tokenizer = corpora.starter_tokenizer()
     with tempfile.TemporaryDirectory() as folder:
         start = time.process_time()
         train_intents(
             [(tokenizer(text), intent) for text, intent in train], Path(folder), IntentOptions()
         )
-        ours, cnn = time.process_time() - start, Classifier(Path(folder))
-    print(
-        f"CNN: top1 {sum(cnn.rank(tokenizer(t))[0][0] == i for t, i in test) / len(test):.3f}, "
-        f"{ours:.0f} CPU s"
-    )
+        ours = time.process_time() - start
+        cnn = Classifier(Path(folder))
+    top1 = share(cnn.rank(tokenizer(text))[0][0] == intent for text, intent in test)
+    print(f"CNN: top1 {top1:.3f}, {ours:.0f} CPU s")
     classify, theirs = train_diet(train, epochs=100)
-    print(
-        f"DIET: top1 {sum(classify(t) == i for t, i in test) / len(test):.3f}, {theirs:.0f} CPU s"
-    )
+    top1 = share(classify(text) == intent for text, intent in test)
+    print(f"DIET: top1 {top1:.3f}, {theirs:.0f} CPU s")
     print(f"Time of the CNN as a share of DIET's: {ours / theirs:.3f}")
 
 

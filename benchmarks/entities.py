@@ -27,9 +27,9 @@ WINDOWS = [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (1, 3), (2, 4), (0, 2), (3, 5
 def features(sentence: Sentence) -> list[list[str]]:
     """Describe each character by its neighbours and its word."""
     padded = f"^^{sentence.text}$$"
-    rows = [
-        [f"{a}{b}={padded[i + a : i + b]}" for a, b in WINDOWS] for i in range(len(sentence.text))
-    ]
+    rows = []
+    for i in range(len(sentence.text)):
+        rows.append([f"{start}{end}={padded[i + start : i + end]}" for start, end in WINDOWS])
     for token in sentence.tokens:
         for i in range(token.start, token.end):
             edge = f"{i == token.start}{i == token.end - 1}"
@@ -39,10 +39,10 @@ def features(sentence: Sentence) -> list[list[str]]:
 
 def main(data: Path) -> None:
     """Print both models' exact-span F1."""
-    train, test = (
-        list(read_entities(data / f"cmedqaner/{part}.jsonl")) for part in ("train", "test")
-    )
-    types, plain = sorted({span.type for _, spans in train for span in spans}), Tokenizer(Lexicon())
+    train = list(read_entities(data / "cmedqaner/train.jsonl"))
+    test = list(read_entities(data / "cmedqaner/test.jsonl"))
+    types = sorted({span.type for _, spans in train for span in spans})
+    plain = Tokenizer(Lexicon())
     crf = CRF(c1=0.05, c2=0.05, max_iterations=80)
     crf.fit(
         [features(plain(text)) for text, _ in train],

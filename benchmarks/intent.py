@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from rasa_medqa.evaluation.report import share
 from rasa_medqa.evaluation.understanding import evaluate_intents
 from rasa_medqa.files.labelled import read_intents
 from rasa_medqa.models.intent.classifier import Classifier
@@ -35,7 +36,8 @@ VARIANTS = {
 def main(data: Path, diet: bool) -> None:
     """Print one row a model."""
     test_file = data / "kuake-qic/test.jsonl"
-    train, test = list(read_intents(data / "kuake-qic/train.jsonl")), list(read_intents(test_file))
+    train = list(read_intents(data / "kuake-qic/train.jsonl"))
+    test = list(read_intents(test_file))
     for name, model in {
         "logistic regression": LogisticRegression(C=10, solver="liblinear"),
         "SVM": LinearSVC(),
@@ -58,10 +60,8 @@ def main(data: Path, diet: bool) -> None:
         )
     if diet:
         classify, seconds = train_diet(train, epochs=30)
-        print(
-            f"DIET: top1 {sum(classify(t) == i for t, i in test) / len(test):.3f}, {seconds:.0f} "
-            "CPU s"
-        )
+        top1 = share(classify(text) == intent for text, intent in test)
+        print(f"DIET: top1 {top1:.3f}, {seconds:.0f} CPU s")
 
 
 if __name__ == "__main__":

@@ -76,7 +76,8 @@ def synonyms(data: Path, part: str) -> None:
     ]
     names, vectors = term_vectors(sorted(texts), Tokenizer(lexicon))
     labels = np.array([standard[name] for name in names])
-    same, cosines = np.triu(labels[:, None] == labels, 1), np.triu(vectors @ vectors.T, 1)
+    same = np.triu(labels[:, None] == labels, 1)
+    cosines = np.triu(vectors @ vectors.T, 1)
 
     def figures(right: int, found: int) -> tuple[float, float, float]:
         return (
@@ -120,7 +121,8 @@ def memory(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    folder, task = Path(sys.argv[1]), sys.argv[2]
+    folder = Path(sys.argv[1])
+    task = sys.argv[2]
     if task.startswith("synonyms"):
         synonyms(folder, "train" if task.endswith("dev") else "test")
     else:

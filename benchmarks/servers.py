@@ -127,7 +127,8 @@ def opensearch(nodes: int = 1, heap: str = "512m") -> Iterator[list[Daemon]]:
     with ExitStack() as stack:
         daemons = []
         for number, (http, transport) in enumerate(ports):
-            folder, url = stack.enter_context(_folder()), f"http://127.0.0.1:{http}"
+            folder = stack.enter_context(_folder())
+            url = f"http://127.0.0.1:{http}"
             config = Path(shutil.copytree(home / "config", folder / "config"))
             config.chmod(0o777)
             (config / "jvm.options").write_text(
@@ -174,7 +175,8 @@ def postgresql() -> Iterator[Daemon]:
     )
     if not initdb:
         raise NotInstalledError("PostgreSQL is not installed")
-    programs, port = Path(initdb).resolve().parent, str(free_port())
+    programs = Path(initdb).resolve().parent
+    port = str(free_port())
     with _folder() as folder:
         create = [initdb, "-A", "trust", "-U", "medqa", "-E", "UTF8", "--no-locale", "-N", "data"]
         subprocess.run(create, cwd=folder, check=True, capture_output=True, **_USER)

@@ -18,7 +18,8 @@ class BoundedQueue:
     """For the coroutines of one event loop."""
 
     def __init__(self, size: int) -> None:
-        self._room, self._thread = size, ThreadPoolExecutor(1)
+        self._room = size
+        self._thread = ThreadPoolExecutor(1)
 
     async def run(self, job: Callable[[], T]) -> T:
         """Wait for the job's turn, and return its result."""

@@ -66,10 +66,12 @@ def _private_record(*arguments: Any, **options: Any) -> logging.LogRecord:
     record.exc_info = None
     if error and record.name.startswith(("sanic", "asyncio")):
         # Sanic adds the address with its query, and asyncio the error's message.
-        record.msg, record.args = f"{record.name} caught an error.", ()
+        record.msg = f"{record.name} caught an error."
+        record.args = ()
     elif text and record.levelno >= logging.WARNING:
         # Below that level, only Rasa's file broker writes, whose events must stay whole.
-        record.msg, record.args = _without_text(record.getMessage(), text), ()
+        record.msg = _without_text(record.getMessage(), text)
+        record.args = ()
     return record
 
 

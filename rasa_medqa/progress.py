@@ -42,7 +42,9 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
     """Yield the items behind a bar; a log file gets a line now and then instead."""
     if watcher := _WATCHER.get():
         for done, item in enumerate(items):
-            watcher.step, watcher.done, watcher.total = description, done, total
+            watcher.step = description
+            watcher.done = done
+            watcher.total = total
             yield item
         return
     console = Console(stderr=True)

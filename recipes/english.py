@@ -22,6 +22,9 @@ from . import corpora
 
 SOURCE = "sentence-transformers/all-MiniLM-L6-v2"
 WORDS = 9000
+# In BERT's vocabulary, whole words follow the special tokens and the single characters.
+_FIRST_WORD_ID = 1996
+_UNKNOWN_ID = 100
 
 
 def words(data: Path, out: Path) -> None:
@@ -31,7 +34,7 @@ def words(data: Path, out: Path) -> None:
         "embeddings.word_embeddings.weight"
     ]
     numbers = {piece: number for number, piece in enumerate(pieces)}
-    common = [piece for piece in pieces[1996:] if piece.isascii() and piece.isalpha()]
+    common = [piece for piece in pieces[_FIRST_WORD_ID:] if piece.isascii() and piece.isalpha()]
     written = [
         *corpora.WRITTEN.glob("*-en/*.tsv"),
         *starter_file(FAQ, "en").parents[1].rglob("*.*"),
@@ -42,11 +45,13 @@ def words(data: Path, out: Path) -> None:
     counts.update(dict.fromkeys(common[:3000], 30))
 
     def vector(word: str) -> np.ndarray:
-        found, prefix = [], ""
+        found = []
+        prefix = ""
         while word:
             end = next((n for n in range(len(word), 0, -1) if prefix + word[:n] in numbers), 1)
-            found.append(numbers.get(prefix + word[:end], 100))
-            word, prefix = word[end:], "##"
+            found.append(numbers.get(prefix + word[:end], _UNKNOWN_ID))
+            word = word[end:]
+            prefix = "##"
         return np.asarray(vectors[found].mean(0) / np.linalg.norm(vectors[found].mean(0)))
 
     kept = [word for word, _ in counts.most_common(WORDS)]

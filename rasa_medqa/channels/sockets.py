@@ -26,7 +26,8 @@ def mended_routes(channel: SocketIOInput, on_new_message: Handler) -> Blueprint:
         await handle(message)
 
     routes = SocketIOInput.blueprint(channel, receive)
-    server, namespace = channel.sio, channel.namespace
+    server = channel.sio
+    namespace = channel.namespace
 
     @server.on("session_request", namespace=namespace)
     async def open_session(socket_id: str, data: Any = None) -> None:

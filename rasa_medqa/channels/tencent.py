@@ -89,7 +89,8 @@ class TencentChannel(AppChannel):
 
     def check(self, request: Request, name: str, *signed: str) -> None:
         """Check the signature in the query parameter `name`, and its timestamp."""
-        timestamp, nonce = request.args.get("timestamp", ""), request.args.get("nonce", "")
+        timestamp = request.args.get("timestamp", "")
+        nonce = request.args.get("nonce", "")
         check_secret(
             request.args.get(name), signature(self.options["token"], timestamp, nonce, *signed)
         )

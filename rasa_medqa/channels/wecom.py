@@ -112,7 +112,8 @@ class WeComChannel(TencentChannel):
         return await self._send_pages(user, await self.pages(user, replies))
 
     async def _send_pages(self, user: str, pages: list[str]) -> bool:
-        now, rest = pages[:_MOST_PAGES], pages[_MOST_PAGES:]
+        now = pages[:_MOST_PAGES]
+        rest = pages[_MOST_PAGES:]
         if rest:
             now[-1] += f"\n{self._paging.more}"
         await self.keep(user, "rest", rest, HOUR)

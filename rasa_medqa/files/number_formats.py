@@ -168,7 +168,8 @@ def _whole_part(digits: str, tokens: list[str]) -> str:
         return "".join(map(_literal, tokens)) + digits
     if "," in tokens[places[0] : places[-1]]:
         grouped = f"{int(digits or 0):,}" if digits or "0" in tokens else ""
-        before, after = tokens[: places[0]], tokens[places[-1] + 1 :]
+        before = tokens[: places[0]]
+        after = tokens[places[-1] + 1 :]
         return "".join([*map(_literal, before), grouped, *map(_literal, after)])
     parts = list(map(_literal, tokens))
     for at in reversed(places):
@@ -195,7 +196,8 @@ def _shown_fraction(number: Decimal, below: str, *, is_mixed: bool) -> str:
     """`below` is what the format has after its slash: placeholders, or a fixed denominator."""
     if below[0] in _PLACES:
         nearest = Fraction(number).limit_denominator(10 ** len(below) - 1)
-        numerator, denominator = nearest.numerator, nearest.denominator
+        numerator = nearest.numerator
+        denominator = nearest.denominator
     else:
         denominator = int(below)
         numerator = int((number * denominator).to_integral_value(ROUND_HALF_UP))

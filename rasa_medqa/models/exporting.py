@@ -76,7 +76,8 @@ def _halve(graph: onnx.ModelProto) -> None:
     for table in graph.graph.initializer:
         if table.data_type != onnx.TensorProto.FLOAT or len(table.raw_data) < _SMALLEST_SHRUNK:
             continue
-        name, values = table.name, onnx.numpy_helper.to_array(table)
+        name = table.name
+        values = onnx.numpy_helper.to_array(table)
         table.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}/half"))
         widen = onnx.helper.make_node("Cast", [table.name], [name], to=onnx.TensorProto.FLOAT)
         graph.graph.node.insert(0, widen)

@@ -15,9 +15,19 @@ import numpy as np
 from rasa_medqa.text.en.words import UNIT
 from rasa_medqa.text.sentence import Sentence, Span, Token
 
+# The columns of a row.
+CHARACTER = 0
+BIGRAM = 1
+# These four describe the word that the row lies in: its hash, the row's place in it, its part
+# of speech, and its type in the lexicon.
+WORD = 2
+BOUNDARY = 3
+POS = 4
+TERM = 5
+# This column alone is packed: its nth row holds the part of speech of the nth word.
+WORD_POS = 6
 COLUMNS = 7
-# WORD_POS alone is packed: its nth row holds the tag of the nth word.
-CHARACTER, BIGRAM, WORD, BOUNDARY, POS, TERM, WORD_POS = range(COLUMNS)
+
 HASH_BUCKETS = 16_384
 # Characters outside the alphabet share the first ids.
 UNKNOWN_BUCKETS = 64
@@ -27,7 +37,10 @@ _PREFIX_LETTERS = 5
 _LENGTH_JITTER = 1.3
 
 # Where a row lies in its word. 0 is outside any.
-_INSIDE, _BEGIN, _END, _SINGLE = range(1, 5)
+_INSIDE = 1
+_BEGIN = 2
+_END = 3
+_SINGLE = 4
 _PLACES = 4
 BOUNDARY_COUNT = _PLACES + 1
 

@@ -104,7 +104,8 @@ def mine_synonyms(project: Project, files: Sequence[Path], top: int) -> list[Pro
     tokenizer = project.tokenizer()
     names, vectors = term_vectors(public + private, tokenizer)
     rejected = queue.rejected_pairs()
-    lexicon, language = tokenizer.lexicon, tokenizer.language
+    lexicon = tokenizer.lexicon
+    language = tokenizer.language
     groups = synonym_groups(names, vectors, lexicon, rejected, language=language)[:top]
     grouped = chain.from_iterable(group.members for group in groups)
     examples = _examples([names[i] for i in grouped], public)

@@ -66,7 +66,8 @@ class LiveAnswerer:
         self._project = project
         self._watched = (project.faq, project.root / LEXICON, Releases(project).file)
         self._reloading = threading.Lock()
-        self._seen = self._failed = self._stamps()
+        self._seen = self._stamps()
+        self._failed = self._seen
         self._answerer = _answerer(project)
         try:
             self._sync(self._answerer)
@@ -76,7 +77,8 @@ class LiveAnswerer:
                 self._answerer.read_entry(entry)
         except UnavailableError as error:
             logger.error("%s The bot starts, and apologises until it is back.", error)
-            self._seen = self._failed = [_NEVER_READ, *self._seen[1:]]
+            self._seen = [_NEVER_READ, *self._seen[1:]]
+            self._failed = self._seen
 
     def _sync(self, answerer: Answerer) -> None:
         try:

@@ -126,7 +126,8 @@ class Proposals:
             raise MedqaError(
                 "Keep at least two of the group's names.", zh="请至少勾选两个要合并的名称。"
             )
-        source, target = self._lexicon.source(), self._lexicon.target
+        source = self._lexicon.source()
+        target = self._lexicon.target
         if proposal.kind == "term":
             add_terms(source, [Term(names[0], kind or proposal.type)], target)
             return

@@ -57,7 +57,8 @@ class _Builder:
         return self.add("DynamicQuantizeMatMul", *inputs, domain=_MICROSOFT)
 
     def normalise(self, value: str, residual: str, layer: torch.nn.LayerNorm) -> str:
-        gain, bias = self.table(_array(layer.weight)), self.table(_array(layer.bias))
+        gain = self.table(_array(layer.weight))
+        bias = self.table(_array(layer.bias))
         total = self.add("Add", value, residual)
         return self.add("LayerNormalization", total, gain, bias, epsilon=layer.eps)
 

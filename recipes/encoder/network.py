@@ -56,7 +56,9 @@ def hidden_states(transformer: torch.nn.Module, texts: Sequence[Sequence[int]]) 
         ids.view(-1)[place] = torch.tensor(text)
         positions.view(-1)[place] = torch.arange(len(text))
         owners.view(-1)[place] = number
-    mask = (owners[:, None, :, None] != owners[:, None, None, :]) * _MASKED
+    # Texts that share a row must not attend to each other.
+    is_other_text = owners[:, None, :, None] != owners[:, None, None, :]
+    mask = is_other_text.float() * _MASKED
 
     embedded = transformer.embeddings(ids, torch.zeros_like(ids), positions)
     hidden = transformer.encoder(embedded, mask).last_hidden_state

@@ -158,11 +158,14 @@ def _notes(patient: _Patient, draw: random.Random) -> str:
 
 def _message(patient: _Patient, draw: random.Random) -> str:
     if patient.age >= _ADULT and draw.random() < _KEPT_SHARE:
-        opening, has = draw.choice([f"I'm {patient.age} and I've had", "I have had"]), "I have"
+        opening = draw.choice([f"I'm {patient.age} and I've had", "I have had"])
+        has = "I have"
     else:
-        child, adult = patient.pick("daughter", "son"), patient.pick("sister", "brother")
+        child = patient.pick("daughter", "son")
+        adult = patient.pick("sister", "brother")
         relative = child if patient.age < _ADULT else adult
-        opening, has = f"My {relative}, {patient.age}, has had", patient.pick("She has", "He has")
+        opening = f"My {relative}, {patient.age}, has had"
+        has = patient.pick("She has", "He has")
     sentences = [f"{opening} {patient.complaint} for {patient.duration}"]
     sentences.append(draw.choice([has, "Also", "There's"]) + f" {_listed(patient.findings)}")
     if patient.denied:

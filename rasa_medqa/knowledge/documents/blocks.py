@@ -122,17 +122,20 @@ def table_blocks(rows: Sequence[Sequence[Sequence[Block]]]) -> list[Block]:
     cells: dict[int, Sequence[Block]] = {}
     for row in rows:
         cells.update((id(cell), cell) for cell in row)
-    is_frame = any(
-        len(markdown.words_of(_cell_text(cell))) > _LONGEST_DATA_CELL
-        or any(block.level or block.kind == "table" for block in cell)
-        for cell in cells.values()
-    )
+    is_frame = any(map(_holds_more_than_data, cells.values()))
     has_one_column = max(map(len, rows)) == 1
     if is_frame or has_one_column:
         return [block for cell in cells.values() for block in cell]
     if len(rows) == 1:
         return [paragraph(" ".join(texts[0]))]
     return [Block(markdown.table(texts), "table")]
+
+
+def _holds_more_than_data(cell: Sequence[Block]) -> bool:
+    """Long text, a heading or another table shows that a table only lays out the page."""
+    if len(markdown.words_of(_cell_text(cell))) > _LONGEST_DATA_CELL:
+        return True
+    return any(block.level or block.kind == "table" for block in cell)
 
 
 def _cell_text(cell: Sequence[Block]) -> str:

@@ -84,11 +84,11 @@ def _units(blocks: Sequence[Block], rules: Documents) -> list[_Unit]:
 
 def _sentences(block: Block, rules: Documents) -> list[Block]:
     links = [found.span() for found in markdown.LINK.finditer(block.plain)]
-    ends = [
-        found.end()
-        for found in rules.sentence_end.finditer(block.folded)
-        if not any(start < found.end() < end for start, end in links)
-    ]
+    ends = []
+    for found in rules.sentence_end.finditer(block.folded):
+        is_inside_link = any(start < found.end() < end for start, end in links)
+        if not is_inside_link:
+            ends.append(found.end())
     edges = pairwise([0, *ends, len(block.plain)])
     return [replace(block, text=block.plain[start:end]) for start, end in edges if start < end]
 

@@ -72,7 +72,8 @@ class Crawler:
 
     def _get(self, url: str, *, obey: bool) -> tuple[int, Message, bytes]:
         for _ in range(1 + _MOST_REDIRECTS):
-            site, pause = _site(url), _PAUSE_SECONDS
+            site = _site(url)
+            pause = _PAUSE_SECONDS
             if obey:
                 if not self._robots(site).can_fetch(url, AGENT):
                     raise MedqaError("the site's robots.txt forbids it")

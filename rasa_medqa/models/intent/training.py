@@ -106,10 +106,11 @@ class IntentTrainer:
             if self.options.augment:
                 for i in np.flatnonzero(generator.random(len(rows)) < _AUGMENTED_SHARE):
                     rows[i] = encode(self.alphabet, augmenter.vary(sentences[i], generator))
-            return [
-                (pad([rows[i] for i in batch]), targets[batch].astype(np.float32))
-                for batch in length_batches(list(map(len, rows)), _BATCH, generator)
-            ]
+            epoch: list[Batch] = []
+            for indexes in length_batches(list(map(len, rows)), _BATCH, generator):
+                inputs = pad([rows[i] for i in indexes])
+                epoch.append((inputs, targets[indexes].astype(np.float32)))
+            return epoch
 
         self._fitter.fit(batches, epochs, rate, "Intents")
 

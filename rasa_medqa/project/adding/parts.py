@@ -117,11 +117,11 @@ class _Adder:
         slots = {name: slot for name, slot in self._domain["slots"].items() if name not in in_forms}
         small_talk = set(named_in(self._rules, "action"))
         other_kinds = _STARTER_ONLY, _PHOTO_RESPONSES, _TRIAGE_RESPONSES
-        responses = {
-            name: variants
-            for name, variants in self._domain["responses"].items()
-            if name not in small_talk and not any(kind.fullmatch(name) for kind in other_kinds)
-        }
+        responses = {}
+        for name, variants in self._domain["responses"].items():
+            is_of_other_kind = any(kind.fullmatch(name) for kind in other_kinds)
+            if name not in small_talk and not is_of_other_kind:
+                responses[name] = variants
         self._add_to_domain("actions", actions, expect_new=is_new)
         self._add_to_domain("slots", slots, expect_new=is_new)
         self._add_to_domain("responses", responses)

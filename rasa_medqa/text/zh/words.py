@@ -28,7 +28,8 @@ def _dictionary() -> tuple[jieba.Tokenizer, dict[str, str]]:
     with segmenter.get_dict_file() as file:
         fields = file.read().decode().split()
     # Each line holds a word, its frequency and its tag.
-    words, tags = fields[::3], fields[2::3]
+    words = fields[::3]
+    tags = fields[2::3]
     return segmenter, dict(zip(words, tags, strict=True))
 
 
