@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rasa_medqa.plurals import counted
 from rasa_medqa.project.folder import Project
 
 from .output import Json, emit
@@ -38,5 +39,5 @@ def forget(sender: str, as_json: Json = False) -> None:
 
     removed = forget_sender(Project().require(), sender)
     unknown = f"Nothing is stored about {sender}. Give the whole id, such as web:… or wechat:…"
-    text = f"Removed {removed} records of {sender}." if removed else unknown
+    text = f"Removed {counted(removed, 'record')} of {sender}." if removed else unknown
     emit(as_json, {"removed": removed}, text)

@@ -18,6 +18,7 @@ from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.record import Selection, State
 from rasa_medqa.models.devices import serving_device
 from rasa_medqa.models.stored import Runner, StoredNetwork
+from rasa_medqa.plurals import counted
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.own_models import selector_of
 from rasa_medqa.project.releases import Releases
@@ -46,7 +47,12 @@ def _files(project: Project) -> str:
     flags = read_red_flags(project.file(RED_FLAGS))
     limits = read_limits(project.file(LIMITS))
     terms = project.tokenizer().lexicon.terms
-    return f"{len(terms)} terms, {len(flags)} red flags, {len(limits)} limits"
+    counts = [
+        counted(len(terms), "term"),
+        counted(len(flags), "red flag"),
+        counted(len(limits), "limit"),
+    ]
+    return ", ".join(counts)
 
 
 def _networks(project: Project) -> str:
@@ -85,10 +91,10 @@ def _store(project: Project) -> str:
     store.search(project.tokenizer()("check"), 1)
     count = store.count()
     if waiting := store.count_selected(Selection((State.WAITING,))):
-        return f"{count} entries are served, and {waiting} wait for review"
+        return f"{counted(count, 'entry')} served, and {waiting} awaiting review"
     if not count:
         return "empty; add answers to faq.csv, or with `medqa kb import`"
-    return f"{count} entries"
+    return counted(count, "entry")
 
 
 def _servers(project: Project) -> str:

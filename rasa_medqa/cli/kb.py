@@ -24,6 +24,7 @@ from rasa_medqa.knowledge.stores.embedded import FORMAT
 from rasa_medqa.knowledge.stores.encoding import encode_all
 from rasa_medqa.knowledge.versions import Author
 from rasa_medqa.knowledge.workspace import Outcome, Workspace, every_text
+from rasa_medqa.plurals import counted
 from rasa_medqa.progress import track
 from rasa_medqa.project.folder import FAQ_ORIGIN, Project
 
@@ -56,7 +57,8 @@ def confirm(as_json: Json = False) -> None:
     store = project.store(project.tokenizer())
     if warning := project.sync_faq(store, is_confirmed=True):
         raise MedqaError(warning)
-    emit(as_json, {"entries": store.count()}, f"The bot now has {store.count()} entries.")
+    count = store.count()
+    emit(as_json, {"entries": count}, f"The bot now has {counted(count, 'entry')}.")
 
 
 class Target(str, Enum):
@@ -92,11 +94,8 @@ def move(
         target.pictures.add(name, content)
     target.store.load(track(source.store.records(), "Copying", source.count()))
     step = " Remove search_url to use it." if to is Target.embedded else ""
-    emit(
-        as_json,
-        {"entries": target.count()},
-        f"The {to.value} store has {target.count()} entries.{step}",
-    )
+    count = target.count()
+    emit(as_json, {"entries": count}, f"The {to.value} store has {counted(count, 'entry')}.{step}")
 
 
 @app.command()
@@ -123,10 +122,11 @@ def export(
     for name, content in pictures.shown_by(store.entries(), store.pictures):
         (file.parent / pictures.FOLDER).mkdir(exist_ok=True)
         (file.parent / pictures.FOLDER / name).write_bytes(content)
+    count = store.count()
     emit(
         as_json,
-        {"file": str(file), "entries": store.count()},
-        f"Wrote {store.count()} entries to {file}.",
+        {"file": str(file), "entries": count},
+        f"Wrote {counted(count, 'entry')} to {file}.",
     )
 
 
@@ -183,7 +183,7 @@ def documents(as_json: Json = False) -> None:
     for origin, entries in stored_documents(workspace).items():
         waiting = waiting_in.get(origin, 0)
         record = {"document": name_of(origin), "entries": len(entries), "awaiting_review": waiting}
-        text = f"{name_of(origin)}\t{len(entries)} entries"
+        text = f"{name_of(origin)}\t{counted(len(entries), 'entry')}"
         emit(as_json, record, f"{text}, {waiting} awaiting review" if waiting else text)
 
 
@@ -191,7 +191,7 @@ def documents(as_json: Json = False) -> None:
 def encode(as_json: Json = False) -> None:
     """Encode the entries that wait for their vectors now. A running bot does that by itself."""
     encoded = encode_all(_store(Project()).store)
-    emit(as_json, {"encoded": encoded}, f"Encoded {encoded} entries.")
+    emit(as_json, {"encoded": encoded}, f"Encoded {counted(encoded, 'entry')}.")
 
 
 @app.command()

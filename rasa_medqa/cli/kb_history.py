@@ -15,6 +15,7 @@ from rasa_medqa.knowledge.record import Record, Selection, State
 from rasa_medqa.knowledge.stores.cluster import batched
 from rasa_medqa.knowledge.stores.protocol import Store
 from rasa_medqa.knowledge.versions import Version
+from rasa_medqa.plurals import counted
 from rasa_medqa.project.folder import Project
 
 from .output import Json, emit
@@ -145,6 +146,6 @@ def imports(as_json: Json = False) -> None:
 def undo(key: Annotated[str, typer.Argument(metavar="IMPORT")], as_json: Json = False) -> None:
     """Undo a whole import, except in the entries that have been changed again since."""
     outcome = open_changes(Project()).undo_import(key)
-    lines = [f"Undone in {len(outcome.done)} entries."]
+    lines = [f"Undone in {counted(len(outcome.done), 'entry')}."]
     lines += [f"Changed since, and left: {entry_id}" for entry_id in outcome.left]
     emit(as_json, {"undone": len(outcome.done), "left": list(outcome.left)}, "\n".join(lines))

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.plurals import counted
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.importing.options import Options, Source
 from rasa_medqa.project.importing.summary import Summary
@@ -96,8 +97,7 @@ def _text(summary: Summary) -> str:
     }
     counts += [f"{count} {name}" for name, count in others.items() if count]
     unit = "section" if summary.is_document else "row"
-    plural = "" if summary.rows == 1 else "s"
-    lines = [f"{summary.file}: {summary.rows} {unit}{plural}: {', '.join(counts)}."]
+    lines = [f"{summary.file}: {counted(summary.rows, unit)}: {', '.join(counts)}."]
     if summary.removed:
         lines.append(f"Entries of the earlier version that are removed: {summary.removed}.")
     if summary.encoding and summary.sample:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rasa_medqa.errors import MedqaError
+from rasa_medqa.plurals import counted
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.template import LEXICON
 from rasa_medqa.terms.files import UNTYPED, add_terms, read_terms
@@ -38,12 +39,10 @@ def import_files(
     project = Project().require()
     offered = [term for path in files for term in read_terms(path, kind)]
     added = add_terms(project.file(LEXICON), offered, project.root / LEXICON)
-    emit(
-        as_json,
-        {"terms": added.terms, "aliases": added.aliases, "clashes": added.clashes},
-        f"Added {added.terms} terms and {added.aliases} aliases. {added.clashes} spellings stand "
-        "for another term already, and were left so.",
-    )
+    text = f"Added {counted(added.terms, 'term')} and {counted(added.aliases, 'alias')}."
+    if added.clashes:
+        text += f" Left out {counted(added.clashes, 'spelling')} that another term has already."
+    emit(as_json, {"terms": added.terms, "aliases": added.aliases, "clashes": added.clashes}, text)
 
 
 Corpus = Annotated[
@@ -73,7 +72,7 @@ def _show(proposal: Proposal, as_json: bool) -> None:
 def _queued(proposals: list[Proposal], as_json: bool) -> None:
     for proposal in proposals:
         _show(proposal, as_json)
-    logger.info("%d proposals wait for `medqa terms review`, or the console.", len(proposals))
+    logger.info("%s for `medqa terms review`, or the console.", counted(len(proposals), "proposal"))
 
 
 @app.command()

@@ -18,6 +18,7 @@ from rasa_medqa.files.labelled import read_entities, read_intents
 from rasa_medqa.models.matcher.options import Architecture
 from rasa_medqa.models.matcher.pairs import read_pairs
 from rasa_medqa.models.stored import DESCRIPTION, read_description
+from rasa_medqa.plurals import counted
 from rasa_medqa.project.folder import Project
 from rasa_medqa.project.releases import Releases
 from rasa_medqa.terms.tokenizer import Tokenizer
@@ -58,7 +59,7 @@ def _done(as_json: bool, out: Path, examples: int) -> None:
     emit(
         as_json,
         {"model": str(out), "examples": examples},
-        f"Trained on {examples} examples; the model is in {out}.",
+        f"Trained on {counted(examples, 'example')}; the model is in {out}.",
     )
 
 

@@ -25,7 +25,7 @@ sentences:
   "{file} should hold names with values.": "{file} 的内容不是“名称: 值”的形式。"
   "{file} is not UTF-8 text. Save it as UTF-8.": "{file} 不是 UTF-8 文本，请另存为 UTF-8。"
   "{file}: found no header row with the columns {names}": "{file}：没有找到“问题”和“答案”两列的表头。"
-  "{file}: {number} lines are no part of an answer: {lines}": "{file}：有 {number} 行不属于任何答案：{lines}"
+  "{file}: lines that are in no answer ({number}): {lines}": "{file}：有 {number} 行不属于任何答案：{lines}"
   "{file}: no title or heading says what this is about: {text}": "{file}：这段文字没有标题，看不出讲的是什么：{text}"
   "{file}: {cause}. Nothing was changed.": "{file}：{cause}。没有做任何修改。"
   "There is no encoding called {name}.": "没有名为 {name} 的编码。"

@@ -56,7 +56,8 @@ class Project:
     @property
     def domain(self) -> Path:
         """The domain's file, or else the folder of its files."""
-        file, folder = self.root / "domain.yml", self.root / "domain"
+        file = self.root / "domain.yml"
+        folder = self.root / "domain"
         return folder if folder.is_dir() and not file.exists() else file
 
     def require(self) -> Project:
@@ -167,9 +168,9 @@ class Project:
         if not (count := follow_review_setting(store)):
             return
         if store.requires_review:
-            logger.warning("require_review is on, so %d entries now wait for approval.", count)
+            logger.warning("require_review is on. Entries that now wait for approval: %d.", count)
         else:
-            logger.warning("require_review is off, so %d entries no longer wait.", count)
+            logger.warning("require_review is off. Entries that no longer wait: %d.", count)
         self._audit("review.on" if store.requires_review else "review.off", "endpoints.yml")
 
     def open_store(self, tokenizer: Tokenizer) -> Store:
@@ -229,7 +230,8 @@ class Project:
 
     def origin_of(self, path: Path) -> str:
         """Return the name under which the store remembers what a file has offered."""
-        resolved, root = path.resolve(), self.root.resolve()
+        resolved = path.resolve()
+        root = self.root.resolve()
         if resolved == self.faq.resolve():
             return FAQ_ORIGIN
         # Relative where it can be, so that the project may move.

@@ -64,6 +64,15 @@ def test_imported_terms_link(empty_project):
     assert records(empty_project, "eval", "linking", table)[0]["top1"] == 1
 
 
+def test_a_count_of_one_is_singular(empty_project):
+    terms = write_jsonl(empty_project / "t.jsonl", [{"name": "法布雷病", "aliases": ["法布里病"]}])
+    assert "Added 1 term and 1 alias." in medqa(empty_project, "terms", "import", terms).stdout
+    assert "Added 0 terms and 0 aliases." in medqa(empty_project, "terms", "import", terms).stdout
+    rows = write_jsonl(empty_project / "e.jsonl", [{"question": "几点开门", "answer": "八点。"}])
+    assert "1 row: 1 added" in medqa(empty_project, "kb", "import", rows).stdout
+    assert "Wrote 1 entry to" in medqa(empty_project, "kb", "export", "all.csv").stdout
+
+
 def test_eval_counts_right_and_wrong_rows(tmp_path):
     marked = [{"start": 0, "end": 3, "entity": "disease"}, {"start": 3, "end": 5, "entity": "drug"}]
     entities = write_jsonl(

@@ -36,9 +36,8 @@ def section_rows(
     remarks.notes += [f"{path}: {note}." for note in document.notes]
     if outline.left_out:
         shown = [line[:_LONGEST_SHOWN] for line in outline.left_out[:_MOST_SHOWN]]
-        remarks.notes.append(
-            f"{path}: {len(outline.left_out)} lines are no part of an answer: {' | '.join(shown)}"
-        )
+        count = len(outline.left_out)
+        remarks.notes.append(f"{path}: lines that are in no answer ({count}): {' | '.join(shown)}")
     if not title and not all(map(_is_asked, outline.sections)):
         remarks.notes.append(
             f"{path}: it has no title, so its questions may not say what they are about. "
