@@ -55,6 +55,8 @@ class Rehearsal:
 
 
 def _script(row: Row, store: Store) -> Script:
+    if row.fault:
+        raise row.error(row.fault)
     turns = row.values.get("turns")
     if not turns or not isinstance(turns, list) or not all(isinstance(t, str) for t in turns):
         raise row.error("'turns' should be a list of messages")

@@ -38,6 +38,8 @@ _DELIMITERS = ",\t;，|"
 _LONGEST_CELL = 1 << 24
 # What Excel would run as a formula.
 _GUARDED = re.compile(r"'*[=+\-@]")
+# A table that was copied from a chat or a wiki may come with Markdown's fence around it.
+_CODE_FENCE = re.compile(r"\s*```\w*\s*")
 _TOO_MANY_CELLS = "more cells than the header has; put quotes around text with commas"
 logger = logging.getLogger(__name__)
 
@@ -106,20 +108,26 @@ def _json_items(content: object) -> list[object]:
     return items or [content]
 
 
+def _opens_with_list(path: Path, encoding: str) -> bool:
+    lines = filter(None, map(str.strip, read_lines(path, encoding)))
+    return next(lines, "").startswith("[")
+
+
 def _json_records(path: Path, encoding: str) -> Iterator[tuple[str, object]]:
-    """A .json file may hold one value, or be JSON Lines after all."""
-    if path.name.lower().removesuffix(".gz").endswith(".json"):
+    """Whatever its name, a file may hold one JSON list, or JSON Lines."""
+    is_named_json = path.name.lower().removesuffix(".gz").endswith(".json")
+    if is_named_json or _opens_with_list(path, encoding):
         try:
             content = json.loads("".join(read_lines(path, encoding)))
         except (ValueError, RecursionError) as error:
-            if getattr(error, "msg", "") != "Extra data":
+            if is_named_json and getattr(error, "msg", "") != "Extra data":
                 raise MedqaError(f"{path}: not valid JSON ({error}).") from None
         else:
             for number, item in enumerate(_json_items(content), 1):
                 yield f"item {number}", item
             return
     for number, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
+        if line.strip() and not _CODE_FENCE.fullmatch(line):
             try:
                 yield f"line {number}", json.loads(line)
             except (ValueError, RecursionError):
@@ -182,7 +190,8 @@ def _records(
         next_columns = {}
     header_number = header_at + 1
     for number, cells in enumerate(grid, header_number + 1):
-        if cells == header or not any(map(str.strip, cells)):
+        text = "".join(cells).strip()
+        if cells == header or not text or _CODE_FENCE.fullmatch(text):
             continue
         has_extra_cells = any(map(str.strip, cells[len(header) :]))
         yield Row(
