@@ -11,13 +11,14 @@ from rasa_medqa.text.normalise import normalise, squeeze
 from rasa_medqa.text.sentence import Sentence
 
 # A change to the terms needs a new version, which makes every store rebuild its index.
-VERSION = 2
-# The first three hold an entry's wordings and its topic.
-FIELD_WEIGHTS = {"words": 0.6, "grams": 1.0, "terms": 1.2, "answer": 1.0}
+VERSION = 3
+# The first three hold an entry's question and its topic. Its alternatives are kept apart and
+# count for less, since they may be whole messages that share many words with any other.
+FIELD_WEIGHTS = {"words": 0.6, "grams": 1.0, "terms": 1.2, "alternatives": 0.5, "answer": 1.0}
 # An answer names its subject early, and indexing all of a long one would slow a large import.
 _ANSWER_CHARACTERS = 300
 # Lucene takes 1,024 clauses at most.
-_MOST_TERMS_A_FIELD = 250
+_MOST_TERMS_A_FIELD = 200
 _REMEMBERED_TOKENS = 20_000
 
 
@@ -50,14 +51,19 @@ def _wording_terms(sentences: Iterable[Sentence]) -> dict[str, list[str]]:
     return fields
 
 
+def _in_one_field(fields: dict[str, list[str]]) -> list[str]:
+    return fields["terms"] + fields["grams"]
+
+
 def entry_terms(tokenizer: Tokenizer, entry: Entry) -> dict[str, list[str]]:
     """Return the terms of each field of an entry."""
-    texts = [*entry.wordings]
+    texts = [entry.question]
     if entry.topic not in entry.question:
         texts.append(entry.topic)
     answer = normalise(entry.answer_words[:_ANSWER_CHARACTERS])
     return {
         **_wording_terms(map(tokenizer, texts)),
+        "alternatives": _in_one_field(_wording_terms(map(tokenizer, entry.alternatives))),
         "answer": tokenizer.language.passage_terms(answer),
     }
 
@@ -65,6 +71,7 @@ def entry_terms(tokenizer: Tokenizer, entry: Entry) -> dict[str, list[str]]:
 def query_terms(sentence: Sentence) -> list[tuple[str, str]]:
     """Return a question's distinct terms, each after its field."""
     fields = _wording_terms([sentence])
+    fields["alternatives"] = _in_one_field(fields)
     fields["answer"] = sentence.language.passage_terms(sentence.text)
     return [
         (field, term)

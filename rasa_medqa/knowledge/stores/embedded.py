@@ -25,7 +25,8 @@ from rasa_medqa.text.sentence import Sentence
 
 from . import embedded_listing as listing
 from . import embedded_tables as tables
-from .embedded_index import Change, DamagedIndexError, SearchIndex
+from .analysis_workers import Analysed, analyse_changes
+from .embedded_index import DamagedIndexError, SearchIndex
 from .embedded_vectors import Update, VectorIndex
 from .entry_vectors import encode_entries
 from .picture_stores import EmbeddedPictures
@@ -46,6 +47,7 @@ class EmbeddedStore:
         self.pictures = EmbeddedPictures(self._database)
         with self._database.connect() as connection:
             identity = tables.read_identity(connection)
+        self._tokenizer = tokenizer
         self._index = SearchIndex(folder / "index", tokenizer, identity)
         self._index_lock = FileLock(folder / "index.lock")
         self._refreshing = threading.Lock()
@@ -265,8 +267,8 @@ class EmbeddedStore:
         # The index is new, unsound, or ahead of a database that was put back.
         self._index.write(self._to_index(connection, 0), latest, afresh=True)
 
-    @staticmethod
-    def _to_index(connection: sqlite3.Connection, after: int) -> Iterator[Change]:
+    def _to_index(self, connection: sqlite3.Connection, after: int) -> Iterable[Analysed]:
         total = tables.count_changes(connection, after)
-        for _, entry_id, entry in track(tables.read_changes(connection, after), "Indexing", total):
-            yield entry_id, entry
+        rows = tables.read_changes(connection, after)
+        changes = ((entry_id, entry) for _, entry_id, entry in rows)
+        return track(analyse_changes(self._tokenizer, changes, total), "Indexing", total)

@@ -12,11 +12,11 @@ import tantivy
 
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.atomic import read_versioned, write_versioned
-from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.sentence import Sentence
 
 from . import analysis
+from .analysis_workers import Analysed
 
 _STATE_FORMAT = 1
 _WRITER_BYTES = 128_000_000
@@ -24,8 +24,6 @@ _WRITER_BYTES = 128_000_000
 _MOST_POSTINGS = 20_000
 # The generation of an index that is missing, damaged, or made by another recipe.
 _UNUSABLE = -1
-# An entry's id with the entry, unless it is gone.
-Change = tuple[str, Entry | None]
 
 
 class DamagedIndexError(MedqaError):
@@ -56,7 +54,6 @@ class SearchIndex:
 
     def __init__(self, folder: Path, tokenizer: Tokenizer, store_id: str) -> None:
         self._folder = folder
-        self._tokenizer = tokenizer
         self._schema = _schema()
         self._recipe = f"{store_id} {analysis.recipe(tokenizer)}"
         self._index: tantivy.Index | None = None
@@ -96,7 +93,7 @@ class SearchIndex:
             self.generation = _UNUSABLE
 
     @_translating_errors()
-    def write(self, changes: Iterable[Change], generation: int, *, afresh: bool) -> None:
+    def write(self, changes: Iterable[Analysed], generation: int, *, afresh: bool) -> None:
         """Apply changes, or build a new index beside the old one and switch to it."""
         index, name = self._index, self._name
         if afresh or not index:
@@ -104,12 +101,10 @@ class SearchIndex:
             (self._folder / name).mkdir(parents=True)
             index = tantivy.Index(self._schema, str(self._folder / name))
         writer = index.writer(_WRITER_BYTES, num_threads=1)
-        for entry_id, entry in changes:
+        for entry_id, texts in changes:
             if not afresh:
                 writer.delete_documents_by_term("id", entry_id)
-            if entry:
-                fields = analysis.entry_terms(self._tokenizer, entry)
-                texts = {field: " ".join(terms) for field, terms in fields.items()}
+            if texts:
                 writer.add_document(tantivy.Document(id=entry_id, **texts))
         writer.commit()
         writer.wait_merging_threads()

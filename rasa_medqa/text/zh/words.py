@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 import warnings
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 
@@ -12,7 +14,7 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")
     import jieba
 
-_BIGRAM = re.compile("(?=([\u3400-\u9fff]{2}))")
+_CHINESE_RUN = re.compile("[\u3400-\u9fff]{2,}")
 _LATIN_WORD = re.compile("[a-z]+|[0-9]+")
 # The commonest word makes up about one in this many, and so has an IDF near 0.
 _COMMONEST_ONE_IN = 50
@@ -71,10 +73,14 @@ def search_word(word: str) -> str:
     return word
 
 
+def _bigrams(text: str) -> Iterator[str]:
+    return map(operator.add, text, text[1:])
+
+
 def search_grams(words: list[str]) -> list[str]:
     """Return the characters and their bigrams."""
     characters = "".join(words)
-    return [*characters, *(characters[i : i + 2] for i in range(len(characters) - 1))]
+    return [*characters, *_bigrams(characters)]
 
 
 def is_common(word: str) -> bool:
@@ -85,4 +91,7 @@ def is_common(word: str) -> bool:
 
 def passage_terms(text: str) -> list[str]:
     """Return the pairs of neighbouring characters, and the Latin words and numbers."""
-    return _BIGRAM.findall(text) + _LATIN_WORD.findall(text)
+    terms: list[str] = []
+    for run in _CHINESE_RUN.findall(text):
+        terms += _bigrams(run)
+    return terms + _LATIN_WORD.findall(text)
