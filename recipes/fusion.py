@@ -41,9 +41,7 @@ _BLENDED: Bounds = {
     **dict.fromkeys(("bias", "message_length"), (None, None)),
     **dict.fromkeys(("attention", "best_attention", "bm25", "cosine"), (0, None)),
     **dict.fromkeys(("message_missed", "rarest_missed"), (None, 0)),
-    **dict.fromkeys(("wording_missed", "rarest_extra", "unasked_aspect", "wordings"), (None, 0)),
-    # Staff expect a wording that they add to count, even if the entry says nothing like it.
-    "alternative_lead": (0.2, None),
+    **dict.fromkeys(("wording_missed", "rarest_extra", "unasked_aspect"), (None, 0)),
 }
 # The exams have few of these, so the bounds see to it that they count.
 _FIXED: Bounds = {
@@ -155,7 +153,8 @@ def exams(data: Path) -> Iterator[Exam]:
 
 def run_exam(exam: Exam, model: Path) -> list[faq.Trial]:
     """Ask an exam's questions."""
-    tokenizer, encoder = corpora.starter_tokenizer(), shipped_encoder()
+    tokenizer = corpora.starter_tokenizer()
+    encoder = shipped_encoder()
     with tempfile.TemporaryDirectory() as scratch:
         store = EmbeddedStore(Path(scratch), tokenizer, encoder)
         store.merge(exam.entries, "exam")
@@ -177,7 +176,8 @@ def fit(trials: Sequence[faq.Trial], weights: Sequence[float]) -> Fusion:
     signals = np.zeros((len(trials), width, len(bounds)))
     right, rivals = np.zeros((2, len(trials), width))
     for row, trial in enumerate(trials):
-        candidates, case = trial.result.candidates, trial.case
+        candidates = trial.result.candidates
+        case = trial.case
         for column, candidate in enumerate(candidates):
             signals[row, column] = _features(candidate)
         named = trial.ids.index(case.entry_id) if case.entry_id in trial.ids else None

@@ -106,7 +106,8 @@ def _overlaps(token: Token | Quantity, stretches: Iterable[tuple[int, int]]) -> 
 
 def analyse(tokenizer: Tokenizer, text: str) -> Question:
     """Read a message's terms, denials, quantities and patient."""
-    sentence, language = tokenizer(text), tokenizer.language
+    sentence = tokenizer(text)
+    language = tokenizer.language
     quantities = read_quantities(sentence.text, language)
     mention = read_patient(sentence.text, quantities, language)
     tokens = [
@@ -122,7 +123,8 @@ def analyse(tokenizer: Tokenizer, text: str) -> Question:
     kept = [token for token in tokens if not _overlaps(token, denied.values())]
     # A denial with no other subject beside it is the subject: 还没得糖尿病，怎么预防.
     if not any(token.term_type in SUBJECT_TYPES for token in kept):
-        kept, denied = tokens, {}
+        kept = tokens
+        denied = {}
     kept = [token for token in kept if not _overlaps(token, mention.set_aside)] or kept
     if len(kept) < len(tokens):
         sentence = sentence.rebuilt(kept)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.stores.entry_vectors import EntryVectors
@@ -24,6 +26,10 @@ from .stored_question import StoredQuestion
 _FETCHED = 12
 RERANKED = 8
 _FEWEST = 3
+# An entry this far behind the best, in cosine, never won on the held-out clinics. Past the first
+# few, it is not worth reranking.
+_HOPELESS_GAP = 0.3
+_ALWAYS_RERANKED = 4
 # Many answers to one stored question must not crowd out the other questions.
 _MOST_TWINS = 2
 _WIDER_SEARCH = 3
@@ -31,6 +37,8 @@ _WIDER_SEARCH = 3
 _BM25_WEIGHT = 0.2
 # Likewise for naming the message's subject, since the encoder does not know every rare name.
 _SUBJECT_WEIGHT = 0.2
+# Any two messages resemble each other more than a formal entry, so an alternative's cosine is cut.
+_ALTERNATIVE_DISCOUNT = 0.08
 # Entries that still wait for their vectors are encoded on the spot, but only their start.
 _HURRIED_ENTRIES = 4
 _HURRIED_PIECES = 20
@@ -56,6 +64,29 @@ def _without_wording(hit: Hit, verbatim: str) -> Hit:
         wordings = [w for w, keep in zip(vectors.wordings, (True, *kept), strict=True) if keep]
         vectors = replace(vectors, wordings=wordings)
     return Hit(replace(hit.entry, alternatives=alternatives), hit.score, vectors)
+
+
+class _Found(NamedTuple):
+    """An entry with its nearest wording, before it is analysed."""
+
+    entry: Entry
+    vectors: EntryVectors
+    wording: str
+    signals: dict[str, float]
+
+    @property
+    def promise(self) -> float:
+        """A rough score, on the scale of a cosine."""
+        cosine = max(self.signals["cosine"], self.signals["wording_cosine"])
+        by_words = _BM25_WEIGHT * self.signals["bm25"]
+        return cosine + by_words + _SUBJECT_WEIGHT * self.signals["on_subject"]
+
+
+def _most_promising(found: Sequence[_Found], widest_gap: float) -> list[_Found]:
+    ranked = sorted(found, key=lambda one: -one.promise)[:RERANKED]
+    others = ranked[_ALWAYS_RERANKED:]
+    within_reach = [one for one in others if ranked[0].promise - one.promise <= widest_gap]
+    return ranked[:_ALWAYS_RERANKED] + within_reach
 
 
 class Recall:
@@ -84,9 +115,10 @@ class Recall:
         if broader:
             sentence = sentence.rebuilt([*sentence.tokens, *broader])
         found = self._store.search(sentence, _FETCHED, message.for_search)
-        if len(_limit_twins(found)) < min(len(found), RERANKED):
-            found = self._store.search(sentence, _WIDER_SEARCH * _FETCHED, message.for_search)
         hits = _limit_twins(found)
+        if len(hits) < min(len(found), RERANKED):
+            found = self._store.search(sentence, _WIDER_SEARCH * _FETCHED, message.for_search)
+            hits = _limit_twins(found)
         if len(hits) < _FEWEST:
             spare = [*found, *(Hit(entry, 0.0) for entry in islice(self._store.entries(), _FEWEST))]
             hits = list({hit.entry.id: hit for hit in (*spare, *hits)}.values())
@@ -101,6 +133,11 @@ class Recall:
             *((hit, EntryVectors(whole, [])) for hit, whole in zip(waiting, hurried, strict=True)),
         ]
 
+    def _signals(self, question: Question, entry: Entry, bm25: float) -> dict[str, float]:
+        heading = normalise(f"{entry.question}\n{entry.topic}")
+        is_on_subject = any(is_named(name, heading, self._lexicon) for name in question.subjects)
+        return {"on_subject": float(is_on_subject), "bm25": bm25}
+
     def candidates(
         self, question: Question, message: Encoded, *, as_unseen: bool
     ) -> list[Candidate]:
@@ -110,23 +147,17 @@ class Recall:
             hits = [_without_wording(hit, question.verbatim) for hit in hits]
         best_score = max((hit.score for hit in hits), default=0.0) or 1.0
         vector = unit(message.sentence)
-        ranked = []
+        found = []
         for hit, vectors in self._with_vectors(hits):
             whole, *wordings = (vectors.directions @ vector).tolist()
+            wordings[1:] = [cosine - _ALTERNATIVE_DISCOUNT for cosine in wordings[1:]]
             nearest = wordings.index(max(wordings)) if wordings else 0
-            heading = normalise(f"{hit.entry.question}\n{hit.entry.topic}")
-            is_on_subject = any(is_named(s, heading, self._lexicon) for s in question.subjects)
-            signals = {
-                "on_subject": float(is_on_subject),
-                "bm25": hit.score / best_score,
-                "cosine": whole,
-                "wording_cosine": max(wordings, default=whole),
-            }
-            promise = max(whole, signals["wording_cosine"]) + _BM25_WEIGHT * signals["bm25"]
-            promise += _SUBJECT_WEIGHT * signals["on_subject"]
-            ranked.append((promise, hit.entry, vectors, hit.entry.wordings[nearest], signals))
-        ranked.sort(key=lambda row: -row[0])
+            signals = self._signals(question, hit.entry, hit.score / best_score)
+            signals |= {"cosine": whole, "wording_cosine": max(wordings, default=whole)}
+            found.append(_Found(hit.entry, vectors, hit.entry.wordings[nearest], signals))
+        # The operator's own encoder may know better than the cosines here.
+        widest_gap = _HOPELESS_GAP if message.external is None else math.inf
         return [
-            Candidate(entry, self._read_entry(entry), vectors, wording, signals)
-            for _, entry, vectors, wording, signals in ranked[:RERANKED]
+            Candidate(one.entry, self._read_entry(one.entry), one.vectors, one.wording, one.signals)
+            for one in _most_promising(found, widest_gap)
         ]

@@ -28,7 +28,8 @@ _TWIN_COSINE = 0.93
 # The cosines between which two entries pass from different to alike.
 _ALIKE_COSINES = (0.5, 0.7)
 _LARGEST_LOGIT = 30.0
-_MANY_WORDINGS = 4
+# Two messages are often alike by chance, so this is taken off an alternative's logit.
+_ALTERNATIVE_DOUBT = 1.0
 # The overlaps between which a message passes from a paraphrase to a near copy.
 _CLOSE_OVERLAP = (0.35, 0.65)
 _REMEMBERED_WORDINGS = 8192
@@ -104,8 +105,6 @@ def _whole(candidate: Candidate) -> Stored:
 
 
 def _wording(candidate: Candidate, wording: str) -> Stored:
-    if not candidate.vectors.wordings:
-        return _whole(candidate)
     encoded = candidate.vectors.wordings[candidate.entry.wordings.index(wording)]
     return stored_text(wording, "", encoded)
 
@@ -159,44 +158,46 @@ class AttentionReranker:
         self.encoder = matcher.encoder
         self._read = lru_cache(_REMEMBERED_WORDINGS)(partial(analyse, tokenizer))
 
-    def _attention_signals(
+    def _wording_logits(
         self, asked: Asked, candidates: Sequence[Candidate]
-    ) -> list[dict[str, float]]:
-        """Read each entry whole, then its question alone, and its nearest wording if that differs.
-
-        An alternative may say what its entry does not, but two messages are often alike by chance.
-        So its lead has a weight of its own, and adding one never lowers these signals.
-        """
-        wholes = self.matcher.logits([(asked, _whole(candidate)) for candidate in candidates])
-        wordings = {
+    ) -> dict[tuple[str, str], float]:
+        """Read each entry's question and nearest wording alone. The keys are ids and wordings."""
+        pairs = {
             (candidate.entry.id, wording): (asked, _wording(candidate, wording))
             for candidate in candidates
             for wording in (candidate.entry.question, candidate.wording)
+            if candidate.vectors.wordings
         }
-        logits = self.matcher.logits(list(wordings.values())).tolist()
-        alone = dict(zip(wordings, logits, strict=True))
-        signals = []
+        logits = self.matcher.logits(list(pairs.values())).tolist() if pairs else []
+        return dict(zip(pairs, logits, strict=True))
+
+    def _attend(self, asked: Asked, candidates: Sequence[Candidate]) -> None:
+        """Set each candidate's signals of attention, and the wording that it is judged by.
+
+        An alternative stands in for its entry only where the message seems to mean the same.
+        So staff can attach whole messages, without drawing other messages to the entry.
+        """
+        wholes = self.matcher.logits([(asked, _whole(candidate)) for candidate in candidates])
+        alone = self._wording_logits(asked, candidates)
         for candidate, whole in zip(candidates, wholes.tolist(), strict=True):
-            best = max(whole, alone[candidate.entry.id, candidate.entry.question])
-            lead = max(0.0, alone[candidate.entry.id, candidate.wording] - best)
-            signals.append({"attention": whole, "best_attention": best, "alternative_lead": lead})
-        return signals
+            entry = candidate.entry
+            best = max(whole, alone.get((entry.id, entry.question), whole))
+            nearest = alone.get((entry.id, candidate.wording), whole) - _ALTERNATIVE_DOUBT
+            if nearest > max(best, 0):
+                candidate.signals |= {"attention": nearest, "best_attention": nearest}
+            else:
+                candidate.signals |= {"attention": whole, "best_attention": best}
+                candidate.wording = entry.question
 
     def score(self, question: Question, asked: Asked, candidates: Sequence[Candidate]) -> None:
         """Add to each candidate's signals, and set its logit."""
-        attention = self._attention_signals(asked, candidates)
-        # The best of several wordings scores higher by chance. That is allowed for in all
-        # candidates alike, so that adding a wording never puts an entry behind the others.
-        counts = [min(len(candidate.entry.wordings), _MANY_WORDINGS) for candidate in candidates]
-        several_wordings = float(np.log(counts).mean())
-        for candidate, attention_signals in zip(candidates, attention, strict=True):
+        self._attend(asked, candidates)
+        for candidate in candidates:
             is_alternative = candidate.wording != candidate.entry.question
             nearest = self._read(candidate.wording) if is_alternative else candidate.stored.question
             candidate.signals |= {
-                **attention_signals,
-                "wordings": several_wordings,
                 "message_length": math.log(len(asked.pieces)),
-                **_word_signals(question, nearest, candidate.stored.text, asked.lexicon),
+                **_word_signals(question, nearest, candidate.stored.own_text, asked.lexicon),
                 **_question_signals(question, candidate.stored.question),
                 "rival_subject": float(_is_on_rival_subject(candidate, candidates)),
                 "own_audience": float(candidate.fit == Fit.OWN),

@@ -17,10 +17,14 @@ _ANSWER_CHARACTERS = 1000
 
 @dataclass(frozen=True)
 class StoredQuestion:
-    """`text` is all that the entry says, normalised. A general entry has no `audiences`."""
+    """`text` is all that the entry says, normalised, and `own_text` leaves out its alternatives.
+
+    A general entry has no `audiences`.
+    """
 
     question: Question
     text: str
+    own_text: str
     verbatim_wordings: frozenset[str]
     audiences: tuple[Audience, ...]
 
@@ -28,11 +32,13 @@ class StoredQuestion:
 def read_entry(tokenizer: Tokenizer, entry: Entry) -> StoredQuestion:
     """Analyse an entry."""
     question = analyse(tokenizer, entry.question)
-    texts = [*entry.wordings, entry.topic, entry.answer_words[:_ANSWER_CHARACTERS]]
+    own_parts = [entry.question, entry.topic, entry.answer_words[:_ANSWER_CHARACTERS]]
+    own_text = normalise("\n".join(own_parts))
     implied = implied_audiences([question.patient, *question.others])
     return StoredQuestion(
         question=question,
-        text=normalise("\n".join(texts)),
+        text="\n".join([own_text, *map(normalise, entry.alternatives)]),
+        own_text=own_text,
         verbatim_wordings=frozenset(map(verbatim_form, entry.wordings)),
         audiences=read_audiences(entry.audience) or implied,
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from rasa_medqa.answering.answerer import Answerer, Thresholds
@@ -49,6 +51,24 @@ def test_answers_the_fever_question(answerer, question):
 def test_finds_an_entry_by_its_meaning_or_by_its_answer(answerer, tmp_path, message, question):
     clinic = answering(answerer, tmp_path, [entry(*row) for row in CLINIC.items()])
     assert clinic.ask(message).suggestions[0].entry.id == question
+
+
+def test_a_message_attached_to_one_entry_does_not_draw_others_to_it(answerer, tmp_path):
+    entries = [entry(*row) for row in CLINIC.items()]
+    attached = ("我妈腿脚不方便，交了钱以后能不能借个东西推着她去做检查",)
+    taught = [replace(e, alternatives=attached) if e.id == "就诊须知" else e for e in entries]
+    message = "交了钱以后不想做检查了，能不能还给我"
+    before = answering(answerer, tmp_path / "before", entries).ask(message)
+    after = answering(answerer, tmp_path / "after", taught).ask(message)
+    assert after.candidates[0].entry.id == "退费办理流程"
+    assert after.confidence == pytest.approx(before.confidence, abs=0.03)
+
+
+def test_an_alternative_answers_its_like_though_the_entry_says_nothing_of_it(answerer, tmp_path):
+    entries = [entry(*row) for row in CLINIC.items()]
+    booklet = entry("母子健康手册补办", "到二楼保健科登记。", alternatives=("小绿本找不到了咋办",))
+    result = answering(answerer, tmp_path, [*entries, booklet]).ask("我的小绿本找不着了怎么办")
+    assert (result.decision, result.candidates[0].entry) == ("answer", booklet)
 
 
 def test_every_stored_question_is_answered_with_its_own_entry(answerer):

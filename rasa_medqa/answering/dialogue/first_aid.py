@@ -41,7 +41,8 @@ def is_on_medicine(entry: Entry, answerer: Answerer) -> bool:
 
 def is_overdose(alarm: Question) -> bool:
     """Tell whether a message that raised an alarm says that too much has been taken."""
-    text, language = normalise(alarm.text), alarm.language
+    text = normalise(alarm.text)
+    language = alarm.language
     quantities = read_quantities(text, language)
     # Elsewhere half a bottle may be a course of treatment, but not in an alarm.
     has_packs = any(one.dimension == "packs" and one.low >= _TOO_MANY_PACKS for one in quantities)

@@ -82,7 +82,8 @@ def _is_warning(line: str) -> bool:
 
 
 def _products(lines: Sequence[PrintedLine], tokenizer: Tokenizer) -> list[str]:
-    lexicon, language = tokenizer.lexicon, tokenizer.language
+    lexicon = tokenizer.lexicon
+    language = tokenizer.language
 
     def is_drug(name: str) -> bool:
         term = term_of(name, lexicon, language) if name else None

@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from itertools import chain
+
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.text.language import Language
 from rasa_medqa.text.normalise import normalise
 from rasa_medqa.text.pagination import paginate
 
-_TELLING = 0.7
+# Words above this IDF are rare enough to point at one passage.
+_LEAST_TELLING_IDF = 0.7
+# In UTF-32 every character has this size, so a limit in bytes is one in characters.
+_BYTES_A_CHARACTER = 4
+
+
+def _wanted_units(entry: Entry, question: str, language: Language) -> set[str]:
+    """Return the characters, or English stems, of the rare words that the stored question lacks."""
+    words = language.unit.findall(normalise(question))
+    telling = [word for word in words if language.idf(word) > _LEAST_TELLING_IDF]
+    asked = language.units(language.word_separator.join(telling))
+    return set(asked).difference(language.units(normalise(entry.question)))
 
 
 def passages(entry: Entry, question: str, language: Language) -> list[str]:
@@ -15,16 +29,13 @@ def passages(entry: Entry, question: str, language: Language) -> list[str]:
 
     Only rare words that the stored question lacks count, so a plain question opens at the start.
     """
-    parts = paginate(entry.answer, 4 * language.longest_reply, "utf-32-le")
+    parts = paginate(entry.answer, _BYTES_A_CHARACTER * language.longest_reply, "utf-32-le")
     if len(parts) < 2:
         return [entry.answer]
-    words = (
-        word for word in language.unit.findall(normalise(question)) if language.idf(word) > _TELLING
-    )
-    wanted = set(language.units(language.word_separator.join(words))) - set(
-        language.units(normalise(entry.question))
-    )
+    wanted = _wanted_units(entry, question, language)
     found = [wanted.intersection(language.units(normalise(part))) for part in parts]
-    weights = {unit: 1 / sum(unit in units for units in found) for unit in set().union(*found)}
-    best = max(range(len(parts)), key=lambda i: sum(weights[unit] for unit in found[i]))
+    # A unit that many passages have says little about any of them.
+    spread = Counter(chain.from_iterable(found))
+    scores = [sum(1 / spread[unit] for unit in units) for units in found]
+    best = scores.index(max(scores))
     return [parts[best], *parts[:best], *parts[best + 1 :]]
