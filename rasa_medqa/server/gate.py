@@ -73,6 +73,7 @@ class Gate(ScreeningHandler):
         defaults = starter_responses(project.language_code())
         self._wording = TemplatedNaturalLanguageGenerator(defaults | agent.domain.responses)
         self._turns: set[asyncio.Task[str]] = set()
+        self._recordings: set[asyncio.Task[None]] = set()
         # For each sender, set once their latest message has left triage. It goes with that message.
         self._assessed: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
 
@@ -85,6 +86,8 @@ class Gate(ScreeningHandler):
         """Wait until every message so far is stored. An emergency's reply comes before that."""
         if self._turns:
             await asyncio.wait(self._turns)
+        if self._recordings:
+            await asyncio.wait(self._recordings)
 
     async def __call__(self, message: UserMessage) -> None:
         await self.handle_message(message)
@@ -223,7 +226,11 @@ class Gate(ScreeningHandler):
         if outcome.is_silent and not message.text.startswith("/"):
             await self._say(message, "utter_no_answer")
         if outcome.decision or outcome.triage != NONE:
-            await self._record(message.sender_id, outcome, time.perf_counter() - start)
+            # Only the charts need it, so the reply does not wait.
+            seconds = time.perf_counter() - start
+            recording = asyncio.create_task(self._record(message.sender_id, outcome, seconds))
+            self._recordings.add(recording)
+            recording.add_done_callback(self._recordings.discard)
 
     async def _record(self, sender: str, outcome: Outcome, seconds: float) -> None:
         row = {"decision": outcome.decision, "triage": outcome.triage, "seconds": seconds}

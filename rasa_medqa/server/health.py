@@ -33,7 +33,8 @@ class Health:
         if settings.redis_url:
             self.checks["redis"] = self._values.sweep
         if settings.search_url:
-            request, path = Connection(settings.search_server), f"{settings.search_index}/_search"
+            request = Connection(settings.search_server)
+            path = f"{settings.search_index}/_search"
             options = {
                 "size": 0,
                 "track_total_hits": "false",

@@ -7,6 +7,7 @@ import gc
 import logging
 import signal
 import socket
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -44,6 +45,10 @@ def serve(project: Project, host: str, port: int, announce: Callable[[str], None
     # Either signal unwinds the stack, which stops the children, also during training.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32":
+        import uvloop
+
+        uvloop.install()  # As Rasa does. Each hand-over to a thread or a socket is quicker.
     asyncio.run(_serve(project, host, port, announce))
 
 
@@ -95,4 +100,5 @@ async def _finish_turns(app: Any, connections: set[Any]) -> None:
         sending = any(getattr(channel, "tasks", None) for channel in app.ctx.input_channels)
         sending = sending or app.ctx.takeover.is_busy
         if not (connections or sending or app.ctx.agent.turns_in_flight):
+            await app.ctx.agent.finish_turns()  # Their outcomes may still be on the way to disk.
             return

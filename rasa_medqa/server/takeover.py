@@ -192,7 +192,8 @@ class Takeover:
 
     def _take(self, message: UserMessage, command: str, *, is_claimed: bool) -> str:
         """Act on a message for staff, and return the response that it needs, if any."""
-        sender, handovers = message.sender_id, self.chat.handovers
+        sender = message.sender_id
+        handovers = self.chat.handovers
         metadata = message.metadata or {}
         photo = str(metadata.get(IMAGE_ID) or "")
         if command == BACK_TO_BOT:
