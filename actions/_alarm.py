@@ -46,7 +46,8 @@ def remind_of_alarm(turn: Turn) -> None:
 def respond_after_alarm(turn: Turn) -> Events | None:
     """Give first aid where an entry has it, and otherwise send the patient to help again."""
     memory = turn.memory
-    last, alarm = memory.last, memory.question
+    last = memory.last
+    alarm = memory.question
     if not alarm or not _is_open_alarm(last):
         return None
     if changes_subject(turn.message, alarm, turn.answerer):

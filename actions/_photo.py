@@ -44,7 +44,8 @@ def answer_about(turn: Turn, label: Label, context: Context) -> Events:
 
 def respond_about_photo(turn: Turn) -> Events | None:
     """Handle a message that follows a photo, unless it starts a new subject."""
-    label, memory = turn.memory.label, turn.memory
+    memory = turn.memory
+    label = memory.label
     only_names_patient = is_detail(turn.message) and not memory.question
     if not label or only_names_patient:
         return None

@@ -92,7 +92,8 @@ class ActionCaptionImage(KnowledgeAction):
             turn.say("utter_photo_missing")
             return _forget_topic(turn)
         sight = self._viewer.look(image)
-        label = turn.memory.label = read_label(sight.lines, turn.answerer.tokenizer)
+        label = read_label(sight.lines, turn.answerer.tokenizer)
+        turn.memory.label = label
         if not label:
             turn.say(f"utter_photo_{sight.kind}", caption=sight.caption)
             return _answer_alone(turn) or _forget_topic(turn)

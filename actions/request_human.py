@@ -43,7 +43,8 @@ class ActionRequestHuman(Action):
         text = tracker.latest_message.get("text") or ""
         self._outbox.send("human_requested", sender, channel, text)
         metadata = tracker.latest_message.get("metadata") or {}
-        response, values = "utter_contact", dict[str, str]()
+        response = "utter_contact"
+        values: dict[str, str] = {}
         if CAN_PUSH in metadata:
             typed = "" if text.startswith("/") else text
             try:

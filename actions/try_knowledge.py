@@ -6,10 +6,10 @@ from rasa_sdk.events import ActionReverted
 from rasa_sdk.executor import CollectingDispatcher
 
 from rasa_medqa.answering.dialogue import wording
-from rasa_medqa.answering.dialogue.conversation import Conversation
+from rasa_medqa.answering.dialogue.conversation import Conversation, Reply
 from rasa_medqa.answering.dialogue.followups import Context
 
-from ._alarm import respond_after_alarm
+from ._alarm import remind_of_alarm, respond_after_alarm
 from ._base import KnowledgeAction
 from ._memory import Events
 from ._photo import respond_about_photo
@@ -30,6 +30,16 @@ def _is_misread(turn: Turn) -> bool:
     if turn.intent == "report_complaint":
         return wording.states_symptom(turn.message)
     return turn.intent == "request_human" and not wording.asks_for_person(turn.message)
+
+
+def _knowledge_wins(turn: Turn, replies: list[Reply]) -> bool:
+    """Tell whether the knowledge base's reply serves the user better than the intent's own."""
+    if any(candidate.verbatim for candidate in replies[0].result.candidates):
+        return True
+    if wording.only_asks_for_person(turn.message) or wording.is_vague(turn.message):
+        return False
+    least = _GOOD_ENTRY if turn.intent in _OFTEN_MISTAKEN else _GOOD_ENTRY_AGAINST_A_REPLY
+    return _is_misread(turn) or any(reply.result.confidence >= least for reply in replies)
 
 
 class ActionTryKnowledge(KnowledgeAction):
@@ -58,14 +68,10 @@ class ActionTryKnowledge(KnowledgeAction):
         replies = Conversation(turn.answerer).replies(message, context)
         if events := note_patient(turn, replies):
             return events
-        if any(candidate.verbatim for candidate in replies[0].result.candidates):
-            return turn.say_replies(replies)
-        if wording.only_asks_for_person(message) or wording.is_vague(message):
+        if not _knowledge_wins(turn, replies):
             return [ActionReverted()]
-        least = _GOOD_ENTRY if turn.intent in _OFTEN_MISTAKEN else _GOOD_ENTRY_AGAINST_A_REPLY
-        if _is_misread(turn) or any(reply.result.confidence >= least for reply in replies):
-            return turn.say_replies(replies)
-        return [ActionReverted()]
+        remind_of_alarm(turn)
+        return turn.say_replies(replies)
 
     def fail(self, dispatcher: CollectingDispatcher) -> Events:
         """A greeting needs no knowledge base."""

@@ -50,7 +50,9 @@ class MatcherOptions:
 
 
 def _batch(examples: Sequence[Example]) -> Batch:
-    pairs, is_right, groups = [], [], []
+    pairs = []
+    is_right = []
+    groups = []
     for group, example in enumerate(examples):
         for candidate in filter(None, (example.right, *example.wrong)):
             pairs.append((example.message, candidate))
