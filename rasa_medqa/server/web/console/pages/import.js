@@ -24,7 +24,7 @@ const t = words({
   undone: [(who) => `${who} 已撤销`, (who) => `Undone by ${who}`],
   askUndo: [(name) => `撤销 ${name} 的导入？`, (name) => `Undo the import of ${name}?`],
   undoText: ["新增的条目会被删除，修改过的会回到导入前的样子。导入之后又有人改过的条目保持不变。如果要求审核，恢复的内容通过审核后患者才会看到。", "Its new entries are deleted, and those that it changed go back. An entry that has been changed since is left. Where review is required, patients get the restored text once it is approved."],
-  undoneCount: [(count) => `已撤销 ${count} 条`, (count) => `Undone in ${count} entries.`],
+  undoneCount: [(count) => `已撤销 ${count} 条`, (count) => `Entries changed back: ${count}.`],
   leftCount: [(count) => `${count} 条在导入后又被改过，保持不变`, (count) => `${count} were changed since, and are left.`],
   waitingCount: [(count) => `${count} 条正在等待审核`, (count) => `${count} wait for review.`],
   noImports: ["还没有导入过文件", "Nothing has been imported yet"],

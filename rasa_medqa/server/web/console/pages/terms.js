@@ -12,7 +12,7 @@ const t = words({
   mine_term: ["查找新词", "Find new terms"],
   mine_synonyms: ["查找同义词", "Find synonyms"],
   running: ["正在后台查找，可能需要几分钟。可以先离开这个页面。", "Mining runs in the background, and may take some minutes. You can leave this page."],
-  found: [(time, count) => `上次查找：${time}，得到 ${count} 条建议。建议由程序给出，很多并不正确。`, (time, count) => `Mining ended at ${time} with ${count} proposals. Expect to reject many.`],
+  found: [(time, count) => `上次查找：${time}，得到 ${count} 条建议。建议由程序给出，很多并不正确。`, (time, count) => `Mining ended at ${time}. Proposals: ${count}. Expect to reject many.`],
 });
 const POLL_MILLISECONDS = 2000;
 

@@ -9,7 +9,7 @@ const t = words({
   runAll: ["全部运行", "Run all"],
   stop: ["停止", "Stop"],
   progress: [(done, total) => `正在运行 ${done} / ${total}`, (done, total) => `Running ${done} of ${total}`],
-  allPass: [(count) => `${count} 个用例全部通过`, (count) => `All ${count} cases pass`],
+  allPass: [(count) => `${count} 个用例全部通过`, (count) => `Every case passes (${count})`],
   someFail: [(count) => `${count} 个用例不通过`, (count) => `Cases that fail: ${count}`],
   broken: ["改坏了", "Broken"],
   failing: ["不通过", "Failing"],
