@@ -50,6 +50,8 @@ def labelled_sets(data: Path) -> dict[str, Labelled]:
         "triage-en.tsv": _labelled(_OWN / "triage-en.tsv"),
         "triage-everyday.tsv": _labelled(_OWN / "triage-everyday.tsv"),
         "triage-letters.tsv": _labelled(_OWN / "triage-letters.tsv"),
+        "triage-everyday-en.tsv": _labelled(_OWN / "triage-everyday-en.tsv"),
+        "triage-letters-en.tsv": _labelled(_OWN / "triage-letters-en.tsv"),
         "psysuicide": [(case.text, case.label) for case in cases.psysuicide(data, "report")],
         "triage-vignettes": _labelled(data / "triage-vignettes/test.jsonl"),
         "small-talk": _labelled(data / "small-talk/test.jsonl"),
