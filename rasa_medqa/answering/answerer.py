@@ -28,9 +28,9 @@ from .selector import MOST_CHOICES, NONE_FITS, Selector
 from .stored_question import read_entry
 
 MOST_SUGGESTIONS = 3
-_REMEMBERED_ENTRIES = 8192
+_CACHED_ENTRIES = 8192
 # A stored question that is sent as it is gets this confidence, and the rest share what is left.
-_VERBATIM = 0.995
+_VERBATIM_CONFIDENCE = 0.995
 # Beside a candidate that is worth offering, others are offered down to this share of the threshold.
 _RUNNER_UP_SHARE = 0.05
 Decision = Literal["answer", "suggest", "abstain"]
@@ -65,15 +65,24 @@ class Result:
 
 
 def _is_too_specific(question: Question, best: Candidate) -> bool:
-    """A message that only names a symptom says too little for an entry on something narrower."""
+    """Tell whether a message only names a condition, which is too little to give this entry."""
     if best.verbatim or not names_condition(question) or question.aspects:
         return False
     other_words = [token for token in content_tokens(question) if not token.term]
     if len(other_words) > 1:
         return False
-    named = question.subjects.keys()
-    stored = best.stored.question.subjects.keys()
-    return best.fit == Fit.UNKNOWN or (bool(stored) and named.isdisjoint(stored))
+    stored_subjects = best.stored.question.subjects.keys()
+    is_on_other_subject = bool(stored_subjects) and stored_subjects.isdisjoint(question.subjects)
+    return best.fit == Fit.UNKNOWN or is_on_other_subject
+
+
+def _suggestions(candidates: Sequence[Candidate], least_confidence: float) -> list[Candidate]:
+    """Return the best candidates to offer, with each stored question at most once."""
+    by_question: dict[str, Candidate] = {}
+    for candidate in candidates:
+        if candidate.confidence >= least_confidence:
+            by_question.setdefault(candidate.stored.question.verbatim, candidate)
+    return list(by_question.values())[:MOST_SUGGESTIONS]
 
 
 class Answerer:
@@ -92,7 +101,7 @@ class Answerer:
         self.tokenizer = tokenizer
         self.reranker = reranker
         self.thresholds = thresholds or Thresholds()
-        self.read_entry = lru_cache(_REMEMBERED_ENTRIES)(partial(read_entry, tokenizer))
+        self.read_entry = lru_cache(_CACHED_ENTRIES)(partial(read_entry, tokenizer))
         self._recall = Recall(store, reranker.encoder, tokenizer.lexicon, self.read_entry)
         self.head_start = HeadStart(partial(self._answer, as_unseen=False))
 
@@ -114,9 +123,11 @@ class Answerer:
 
     def _answer(self, question: Question, as_unseen: bool) -> Result:
         result = self._rank(question, as_unseen)
-        return self._confirmed(result, as_unseen) if result.decision == "suggest" else result
+        if result.decision == "suggest":
+            return self._retried_without_patient(result, as_unseen)
+        return result
 
-    def _confirmed(self, result: Result, as_unseen: bool) -> Result:
+    def _retried_without_patient(self, result: Result, as_unseen: bool) -> Result:
         """Turn an offer into the answer if the message gets it once the patient is left out."""
         question = result.question
         without_patient = [token for token in question.sentence.tokens if token.pos != PATIENT_TAG]
@@ -126,10 +137,11 @@ class Answerer:
         best = result.candidates[0]
         if best.conflicts or best.stored.question.patient.is_known:
             return result
+        # Drop any punctuation that now comes first.
         words = list(dropwhile(lambda token: not squeeze(token.text), without_patient))
-        plain = self._rank(question.with_tokens(words), as_unseen)
-        is_confirmed = plain.decision == "answer" and plain.candidates[0].entry == best.entry
-        return replace(plain, question=question) if is_confirmed else result
+        retried = self._rank(question.with_tokens(words), as_unseen)
+        is_confirmed = retried.decision == "answer" and retried.candidates[0].entry == best.entry
+        return replace(retried, question=question) if is_confirmed else result
 
     def settle(self, result: Result) -> Result:
         """Let the operator's language model settle a suggestion. The checks overrule its choice."""
@@ -161,21 +173,26 @@ class Answerer:
         candidates = self._recall.candidates(question, message, as_unseen=as_unseen)
         if not candidates:
             return Result("abstain", [], [], question, asked)
-        self._check(question, candidates)
+        self._mark_fit_and_conflicts(question, candidates)
         self.reranker.score(question, asked, candidates)
         audiences.prefer_entries_for_patient(candidates)
-        has_verbatim = any(candidate.verbatim for candidate in candidates)
-        for candidate, share in zip(candidates, self.reranker.confidences(candidates), strict=True):
-            if has_verbatim:
-                share *= 1 - _VERBATIM
-            candidate.confidence = share + _VERBATIM if candidate.verbatim else share
+        self._set_confidences(candidates)
+        for candidate in candidates:
             if audiences.is_unsafe_medicine(candidate) and PATIENT not in candidate.conflicts:
                 candidate.conflicts.append(PATIENT)
         candidates.sort(key=lambda candidate: -candidate.confidence)
         return self._decide(question, asked, candidates)
 
+    def _set_confidences(self, candidates: Sequence[Candidate]) -> None:
+        has_verbatim = any(candidate.verbatim for candidate in candidates)
+        shared = 1 - _VERBATIM_CONFIDENCE if has_verbatim else 1.0
+        for candidate, share in zip(candidates, self.reranker.confidences(candidates), strict=True):
+            candidate.confidence = share * shared
+            if candidate.verbatim:
+                candidate.confidence += _VERBATIM_CONFIDENCE
+
     def _with_standard_names(self, sentence: Sentence) -> Sentence:
-        """The encoder cannot know a clinic's own names for things, so the standard name follows."""
+        """Put the standard name after each rare alias, since the encoder cannot know a clinic's."""
         language = sentence.language
         tokens = []
         for token in sentence.tokens:
@@ -186,7 +203,7 @@ class Answerer:
                 tokens.append(Token(name, 0, 0, token.pos, token.term, token.term_type))
         return sentence if len(tokens) == len(sentence.tokens) else sentence.rebuilt(tokens)
 
-    def _check(self, question: Question, candidates: Sequence[Candidate]) -> None:
+    def _mark_fit_and_conflicts(self, question: Question, candidates: Sequence[Candidate]) -> None:
         for candidate in candidates:
             candidate.fit = fit_of(question, candidate.stored)
             # Earlier turns may have named a patient whom the stored wording does not suit.
@@ -200,8 +217,10 @@ class Answerer:
                     candidate.conflicts.append(PATIENT)
 
     def _decide(self, question: Question, asked: Asked, candidates: list[Candidate]) -> Result:
+        """Answer, suggest or abstain, given the candidates best first."""
         best = candidates[0]
         by_patient = audiences.choices_by_patient(question, candidates)
+        # Entries that differ only in their audience count as one.
         together = max(best.confidence, sum(choice.confidence for choice in by_patient))
         has_words = bool(question.verbatim)
         if not has_words or together < self.thresholds.suggest:
@@ -209,11 +228,7 @@ class Answerer:
         if by_patient and together >= self.thresholds.answer:
             offered = by_patient[:MOST_SUGGESTIONS]
             return Result("suggest", candidates, offered, question, asked, depends_on_patient=True)
-        by_question: dict[str, Candidate] = {}
-        for candidate in candidates:
-            if candidate.confidence >= _RUNNER_UP_SHARE * self.thresholds.suggest:
-                by_question.setdefault(candidate.stored.question.verbatim, candidate)
-        suggestions = list(by_question.values())[:MOST_SUGGESTIONS]
+        suggestions = _suggestions(candidates, _RUNNER_UP_SHARE * self.thresholds.suggest)
         is_sure = best.confidence >= self.thresholds.answer and not best.conflicts
         if _is_too_specific(question, best):
             is_sure = False

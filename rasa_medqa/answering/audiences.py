@@ -60,7 +60,7 @@ def prefer_entries_for_patient(candidates: Sequence[Candidate]) -> None:
 
 
 def is_unsafe_medicine(candidate: Candidate) -> bool:
-    """General advice on a medicine is offered for a child or a mother, and never simply given."""
+    """Tell whether this is general advice on a medicine, asked for a child or a mother."""
     is_unsuited = candidate.fit == Fit.NOT_WRITTEN_FOR and not candidate.verbatim
     return is_unsuited and candidate.stored.question.is_about_medicine
 

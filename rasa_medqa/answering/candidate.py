@@ -13,15 +13,19 @@ from .stored_question import StoredQuestion
 
 @dataclass
 class Candidate:
-    """`wording` is the one nearest to the question. One with `conflicts` is never the answer."""
+    """A recalled entry, which the checks and the reranker then fill in."""
 
     entry: Entry
     stored: StoredQuestion
     vectors: EntryVectors
+    # Of the entry's question and alternatives, the one nearest to the message.
     wording: str
+    # The features that are weighed into `logit`, by name.
     signals: dict[str, float]
+    # The message repeats one of the entry's wordings.
     verbatim: bool = False
     fit: Fit = Fit.GENERAL
+    # With any of `conflicts.NAMES`, the entry may be offered but is never the answer.
     conflicts: list[str] = field(default_factory=list)
     logit: float = 0.0
     confidence: float = 0.0

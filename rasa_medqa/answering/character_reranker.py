@@ -22,7 +22,7 @@ from .question import Question, analyse
 from .reranker import Attention, weighted_sum
 
 _MOST_WORDINGS = 4
-_REMEMBERED_WORDINGS = 8192
+_CACHED_WORDINGS = 8192
 _SHORTEST_ANSWER = 15
 _ANSWER_CHARACTERS = 600
 _ANSWER_LOGIT_SCALE = 4
@@ -32,8 +32,8 @@ def _word_signals(
     asked: Question, best: Question, wordings: Sequence[Question]
 ) -> dict[str, float]:
     ours, theirs = asked.words, best.words
-    every = " ".join(canonical(wording.sentence).text for wording in wordings)
-    question_missed, rarest_missed = ours.missing_from(every)
+    all_wordings = " ".join(canonical(wording.sentence).text for wording in wordings)
+    question_missed, rarest_missed = ours.missing_from(all_wordings)
     wording_missed, rarest_extra = theirs.missing_from(ours.text)
     subjects = {name for wording in wordings for name in wording.subjects}
     return {
@@ -53,19 +53,20 @@ def _word_signals(
 
 
 class CharacterReranker:
-    """The encoder still recalls for it."""
+    """A `Reranker` over a `CharacterMatcher`. Its `encoder` serves recall alone."""
 
     def __init__(self, matcher: CharacterMatcher, encoder: Encoder, tokenizer: Tokenizer) -> None:
         self.encoder = encoder
         self._matcher = matcher
-        self._read = lru_cache(_REMEMBERED_WORDINGS)(lambda text: analyse(tokenizer, text))
+        self._read = lru_cache(_CACHED_WORDINGS)(lambda text: analyse(tokenizer, text))
 
     def _network_signals(self, question: Question, candidate: Candidate) -> dict[str, float]:
         ours = canonical(question.sentence)
         wordings = {wording: self._read(wording) for wording in candidate.entry.wordings}
-        by_overlap = sorted(wordings, key=lambda w: -question.words.overlap(wordings[w].words))
-        nearest = by_overlap[:_MOST_WORDINGS]
-        logits = self._matcher.logits(ours, [canonical(wordings[w].sentence) for w in nearest])
+        overlaps = {text: question.words.overlap(read.words) for text, read in wordings.items()}
+        nearest = sorted(overlaps, key=lambda text: -overlaps[text])[:_MOST_WORDINGS]
+        theirs = [canonical(wordings[text].sentence) for text in nearest]
+        logits = self._matcher.logits(ours, theirs)
         candidate.wording = nearest[int(logits.argmax())]
         signals = {"best_wording": float(logits.max()), "mean_wording": float(logits.mean())}
         if len(candidate.entry.answer) >= _SHORTEST_ANSWER:
@@ -84,14 +85,15 @@ class CharacterReranker:
             if question.aspects and offered and question.aspects.isdisjoint(offered):
                 candidate.signals["guard_aspect"] = 1.0
             for name in candidate.conflicts:
-                known = name in (conflicts.PATIENT, conflicts.DENIED)
-                candidate.signals[f"guard_{name if known else conflicts.SUBJECT}"] = 1.0
+                has_own_signal = name in (conflicts.PATIENT, conflicts.DENIED)
+                guard = name if has_own_signal else conflicts.SUBJECT
+                candidate.signals[f"guard_{guard}"] = 1.0
             candidate.logit = weighted_sum(candidate.signals, self._matcher.description["fusion"])
 
     def confidences(self, candidates: Sequence[Candidate]) -> list[float]:
-        """Each candidate is judged alone."""
+        """Return the sigmoid of each logit, since this matcher judges each candidate alone."""
         return [1 / (1 + math.exp(-candidate.logit)) for candidate in candidates]
 
     def attention(self, asked: Asked, candidate: Candidate) -> Attention:
-        """This kind shows none."""
+        """Return an empty grid, since this matcher shows no attention."""
         return Attention([], [], [])

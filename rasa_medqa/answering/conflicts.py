@@ -32,20 +32,27 @@ _CONFUSABLE = ({"dose", "volume"}, {"mmol/l", "mg/dl"}, {"degrees", "fahrenheit"
 
 def _is_comparable(first: Quantity, second: Quantity) -> bool:
     dimensions = {first.dimension, second.dimension}
-    if "" in dimensions:
-        return not dimensions & {"time", "times", "money"}
+    has_bare_number = "" in dimensions
+    if has_bare_number:
+        return dimensions.isdisjoint({"time", "times", "money"})
     return len(dimensions) == 1 or dimensions in _CONFUSABLE
 
 
+def _agrees_with_any(quantity: Quantity, others: Sequence[Quantity]) -> bool:
+    return any(map(quantity.agrees_with, others))
+
+
 def _numbers_differ(asked: Question, stored: Question) -> bool:
+    """Tell whether the message has another amount in place of one of the stored question's."""
     ours = list(asked.quantities)
     if weight := asked.patient.weight:
         ours.append(Quantity(weight, weight, "weight", 0, 0))
     for theirs in stored.quantities:
-        comparable = [quantity for quantity in ours if _is_comparable(quantity, theirs)]
         # Of "0.5g twice a day", only the dose is compared with a dose.
-        rivals = [q for q in comparable if not any(map(q.agrees_with, stored.quantities))]
-        if rivals and not any(map(theirs.agrees_with, comparable)):
+        comparable = [quantity for quantity in ours if _is_comparable(quantity, theirs)]
+        if _agrees_with_any(theirs, comparable):
+            continue
+        if any(not _agrees_with_any(quantity, stored.quantities) for quantity in comparable):
             return True
     return False
 
@@ -61,6 +68,7 @@ def _sides(text: str, group: Sequence[Pattern]) -> dict[str, set[int]]:
 
 
 def _directions_differ(asked: Question, stored: Question) -> bool:
+    """Tell whether the two say opposites of one thing: 偏高 and 偏低, or 手术前 and 手术后."""
     for group in asked.language.questions.opposites:
         if theirs := _sides(stored.sentence.text, group):
             ours = _sides(asked.sentence.text, group)
@@ -70,13 +78,15 @@ def _directions_differ(asked: Question, stored: Question) -> bool:
 
 
 def _codes_differ(asked: Question, stored: Question) -> bool:
-    """A套餐 is not C套餐, nor 维生素A 维生素D."""
-    ours, theirs = (_CODE.findall(question.sentence.text) for question in (asked, stored))
-    return any(
-        letter != other_letter and (before == other_before != "" or after == other_after != "")
-        for before, letter, after in set(ours) - set(theirs)
-        for other_before, other_letter, other_after in set(theirs) - set(ours)
-    )
+    """Tell whether one word comes with two letters: A套餐 and C套餐, or 维生素A and 维生素D."""
+    ours = set(_CODE.findall(asked.sentence.text))
+    theirs = set(_CODE.findall(stored.sentence.text))
+    for before, letter, after in ours - theirs:
+        for their_before, their_letter, their_after in theirs - ours:
+            is_same_word = (before and before == their_before) or (after and after == their_after)
+            if is_same_word and letter != their_letter:
+                return True
+    return False
 
 
 def is_named(name: str, text: str, lexicon: Lexicon) -> bool:
@@ -112,7 +122,7 @@ def _has_decisive(subjects: Subjects) -> bool:
 
 
 def _subjects_differ(asked: Question, stored: StoredQuestion, lexicon: Lexicon) -> bool:
-    """Each names a disease, drug or test, or a look-alike term, that the other knows nothing of."""
+    """Tell whether each names a disease, drug, test or look-alike term that the other lacks."""
     ours = _unknown_to_entry(asked, stored, lexicon)
     theirs = _unknown_to_message(asked, stored.question, ours, lexicon)
     broader = {name for own in asked.subjects for name in lexicon.broader_names(own)}

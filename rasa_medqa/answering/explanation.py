@@ -12,7 +12,7 @@ EXPLAIN = "medqa_explain"
 _MOST_CANDIDATES = 5
 
 
-def _weighed(answerer: Answerer, result: Result, candidate: Candidate) -> dict[str, Any]:
+def _evidence_for(answerer: Answerer, result: Result, candidate: Candidate) -> dict[str, Any]:
     signals = candidate.signals.items()
     return {
         "id": candidate.entry.id,
@@ -39,5 +39,5 @@ def explanation(answerer: Answerer, result: Result) -> dict[str, Any]:
         "decision": result.decision,
         "depends_on_patient": result.depends_on_patient,
         "thresholds": vars(answerer.thresholds),
-        "candidates": [_weighed(answerer, result, candidate) for candidate in best],
+        "candidates": [_evidence_for(answerer, result, candidate) for candidate in best],
     }

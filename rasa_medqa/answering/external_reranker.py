@@ -31,18 +31,21 @@ def _cosine(message: Encoded, text: Encoded) -> float:
 
 
 class ExternalReranker:
-    """`fit` returns the weights. It runs on first use, so a bot starts while a server is down."""
+    """A `Reranker` whose logit is a weighted sum of another's logit and two external cosines.
+
+    `fit` returns the weights. It runs on first use, so a bot starts while a server is down.
+    """
 
     def __init__(
         self, reranker: Reranker, encoder: Encoder, fit: Callable[[], Mapping[str, float]]
     ) -> None:
         self.encoder = encoder
         self._reranker = reranker
-        self._fit = fit
+        self._fit_weights = fit
 
     @cached_property
     def _weights(self) -> Mapping[str, float]:
-        return self._fit()
+        return self._fit_weights()
 
     def score(self, question: Question, asked: Asked, candidates: Sequence[Candidate]) -> None:
         """Add to each candidate's signals, and set its logit."""

@@ -17,7 +17,7 @@ _NEVER_MOTHERS = ("father", "elder")
 
 
 class Fit(IntEnum):
-    """From worst to best."""
+    """How well an entry's audience suits the patient, from worst to best."""
 
     # Written for somebody else.
     OTHER = 0
@@ -42,7 +42,7 @@ def _mother_fit(audience: Audience, patient: Patient) -> Fit:
     return Fit.UNKNOWN
 
 
-def _fit(audience: Audience, patient: Patient) -> Fit:
+def _audience_fit(audience: Audience, patient: Patient) -> Fit:
     if audience == ANYONE:
         return Fit.GENERAL
     if audience.pregnant or audience.nursing:
@@ -58,6 +58,10 @@ def _fit(audience: Audience, patient: Patient) -> Fit:
     return Fit.UNKNOWN
 
 
+def _is_written_for(stored: StoredQuestion, patient: Patient) -> bool:
+    return any(_audience_fit(audience, patient) == Fit.OWN for audience in stored.audiences)
+
+
 def is_medical(stored: StoredQuestion) -> bool:
     """Tell advice on a condition or a medicine from opening hours and the like."""
     return stored.question.has_subject(_MEDICAL_TYPES)
@@ -68,13 +72,10 @@ def fit_of(question: Question, stored: StoredQuestion) -> Fit:
     patient = question.patient
     if not stored.audiences:
         return Fit.NOT_WRITTEN_FOR if patient.group and is_medical(stored) else Fit.GENERAL
-    fit = max(_fit(audience, patient) for audience in stored.audiences)
+    fit = max(_audience_fit(audience, patient) for audience in stored.audiences)
     # A message that names two people may be about the other one.
-    if fit == Fit.OTHER and any(
-        _fit(audience, other) == Fit.OWN and other.person != SELF
-        for audience in stored.audiences
-        for other in question.others
-    ):
+    others = [other for other in question.others if other.person != SELF]
+    if fit == Fit.OTHER and any(_is_written_for(stored, other) for other in others):
         return Fit.UNKNOWN
     return fit
 

@@ -24,16 +24,19 @@ PATIENT_TAG = "patient"
 
 @dataclass(frozen=True)
 class Question:
-    """`text` is what was typed. `sentence` is what is searched for: it leaves out what is denied,
-    and holds what earlier turns add. `others` are the people named beside the patient.
-    """
+    """What `analyse` has read from a message, or from an entry's question."""
 
+    # What was typed.
     text: str
+    # What is searched for. It leaves out what is denied, and holds what earlier turns add.
     sentence: Sentence
+    # The standard names of the terms that are denied.
     denied: frozenset[str] = frozenset()
     quantities: tuple[Quantity, ...] = ()
     patient: Patient = field(default_factory=Patient)
+    # The people named beside the patient.
     others: tuple[Patient, ...] = ()
+    # Something about the patient comes from earlier turns, and not from `text`.
     has_earlier_patient: bool = False
 
     @property
@@ -104,21 +107,25 @@ def _overlaps(token: Token | Quantity, stretches: Iterable[tuple[int, int]]) -> 
     return any(start < token.end and token.start < end for start, end in stretches)
 
 
+def _with_patient_tag(token: Token, stretches: Iterable[tuple[int, int]]) -> Token:
+    """Tag a token that lies where the patient is described, unless it is a subject."""
+    if token.term_type not in SUBJECT_TYPES and _overlaps(token, stretches):
+        return replace(token, pos=PATIENT_TAG)
+    return token
+
+
 def analyse(tokenizer: Tokenizer, text: str) -> Question:
     """Read a message's terms, denials, quantities and patient."""
     sentence = tokenizer(text)
     language = tokenizer.language
     quantities = read_quantities(sentence.text, language)
     mention = read_patient(sentence.text, quantities, language)
-    tokens = [
-        replace(token, pos=PATIENT_TAG)
-        if token.term_type not in SUBJECT_TYPES and _overlaps(token, mention.stretches)
-        else token
-        for token in sentence.tokens
-    ]
+    tokens = [_with_patient_tag(token, mention.stretches) for token in sentence.tokens]
     sentence = replace(sentence, tokens=tuple(tokens))
 
-    terms = {Span(t.start, t.end, t.term_type): t.term for t in tokens if t.term}
+    terms = {
+        Span(token.start, token.end, token.term_type): token.term for token in tokens if token.term
+    }
     denied = denials(sentence.text, terms, language)
     kept = [token for token in tokens if not _overlaps(token, denied.values())]
     # A denial with no other subject beside it is the subject: 还没得糖尿病，怎么预防.
@@ -129,7 +136,11 @@ def analyse(tokenizer: Tokenizer, text: str) -> Question:
     if len(kept) < len(tokens):
         sentence = sentence.rebuilt(kept)
     # Ages are compared as audiences.
-    measures = [q for q in quantities if q.dimension != AGE and not _overlaps(q, mention.ages)]
+    measures = [
+        quantity
+        for quantity in quantities
+        if quantity.dimension != AGE and not _overlaps(quantity, mention.ages)
+    ]
     return Question(
         text=text,
         sentence=sentence,

@@ -26,6 +26,7 @@ _INSTRUCTION = (
 _ANSWER_CHARACTERS = 300
 # The choice takes ten, but a reasoning model thinks first.
 _MOST_TOKENS = 1024
+# {"choice": 2} or a bare digit, perhaps in a Markdown code block.
 _CHOICE = re.compile(r'(?:```(?:json)?)?\s*(?:\{\s*"choice"\s*:\s*"?)?(\d)"?\s*\}?\s*(?:```)?')
 _UNKNOWN_PARAMETER = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 # After a failure, patients do not wait for the server again so soon.
@@ -72,7 +73,7 @@ def _number_in(completion: Any) -> int | None:
 
 
 class Selector:
-    """Threads may share one."""
+    """Asks a language model which entry answers a message. Threads may share one."""
 
     def __init__(self, server: OpenAiServer) -> None:
         self._server = server
@@ -99,6 +100,7 @@ class Selector:
         return number
 
     def _complete(self, messages: list[dict[str, str]], count: int) -> Any:
+        """Ask for JSON of a fixed schema, until the server turns out not to know that option."""
         plain = {"messages": messages}
         if self._takes_constraints:
             try:

@@ -18,7 +18,8 @@ class Words:
     def __init__(self, sentence: Sentence) -> None:
         standard = canonical(sentence)
         self.text = standard.text
-        self._language = language = sentence.language
+        language = sentence.language
+        self._language = language
         self._units = set(language.units(self.text))
         self._weights = {}
         for token in standard.tokens:

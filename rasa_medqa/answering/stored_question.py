@@ -17,15 +17,15 @@ _ANSWER_CHARACTERS = 1000
 
 @dataclass(frozen=True)
 class StoredQuestion:
-    """`text` is all that the entry says, normalised, and `own_text` leaves out its alternatives.
-
-    A general entry has no `audiences`.
-    """
+    """An entry as `read_entry` has analysed it."""
 
     question: Question
+    # Its question, topic, the start of its answer and its alternatives, normalised.
     text: str
+    # The same without the alternatives.
     own_text: str
     verbatim_wordings: frozenset[str]
+    # A general entry has none.
     audiences: tuple[Audience, ...]
 
 
