@@ -5,6 +5,9 @@ from __future__ import annotations
 from rasa_medqa.text.language import Language
 from rasa_medqa.text.normalise import normalise
 
+# What a language's `ordinals` give for "the last one".
+_LAST = -1
+
 
 def chosen_position(text: str, offered: int, language: Language) -> int | None:
     """Return the position, from 0, that 2, 第二个 or 最后一个 names, if it was offered."""
@@ -13,7 +16,7 @@ def chosen_position(text: str, offered: int, language: Language) -> int | None:
         return None
     word = next(filter(None, found.groups()))
     number = int(word) if word.isdecimal() else language.dialogue.ordinals.get(word, 0)
-    if number == -1:
+    if number == _LAST:
         return offered - 1
     return number - 1 if 1 <= number <= offered else None
 

@@ -20,6 +20,7 @@ _MOST_QUESTIONS = 3
 _MOST_OWN_WORDS = 4
 # From this confidence, a message stands alone, and its best entry gives the topic.
 _PLAUSIBLE = 0.3
+# From this confidence, an answer stands alone even if the message does not name its subject.
 _CERTAIN = 0.85
 
 
@@ -44,11 +45,12 @@ def topic_token(topic: str, answerer: Answerer) -> Token | None:
     return subject_token(topic, "") if topic else None
 
 
-def _is_same_outcome(first: Result, second: Result) -> bool:
-    if "abstain" in (first.decision, second.decision):
-        return first.decision == second.decision
-    is_better = first.decision == "answer" and second.decision != "answer"
-    return first.candidates[0].entry.id == second.candidates[0].entry.id and not is_better
+def _adds_nothing(later: Result, earlier: Result) -> bool:
+    """Tell whether a result only repeats an earlier one. Giving what was offered is no repeat."""
+    if "abstain" in (later.decision, earlier.decision):
+        return later.decision == earlier.decision
+    is_better = later.decision == "answer" and earlier.decision != "answer"
+    return later.candidates[0].entry.id == earlier.candidates[0].entry.id and not is_better
 
 
 def _stands_alone(result: Result) -> bool:
@@ -88,8 +90,12 @@ def _is_independent(message: Question, alone: Result, context: Context) -> bool:
     return _stands_alone(alone) or (is_long and not _refers_back(message))
 
 
-def _unless_only_the_topic(merged: Result, alone: Result, context: Context) -> Result:
-    """The topic by itself finds its own entries again, whatever the new words ask."""
+def _discount_topic_match(merged: Result, alone: Result, context: Context) -> Result:
+    """Return the result of a message joined to the topic, unless the topic alone explains it.
+
+    A topic finds its own entries again, whatever the new words ask. Such a result gives way to
+    the message's own, and the entry that was just given is only offered.
+    """
     message = alone.question
     share = _share_of_own_words_in(merged, message)
     is_repeat = merged.candidates[0].entry.id == context.answered
@@ -118,13 +124,14 @@ class Conversation:
         return [self._settled(reply) for reply in self._replies(message, context)]
 
     def _settled(self, reply: Reply) -> Reply:
-        """The selector is slow, so it sees only the reading that has won."""
+        """Let the selector settle a suggestion. It is slow, so it sees only the winning reading."""
         result = self._answerer.settle(reply.result)
         if result.decision == reply.result.decision or result.decision != "answer":
             return replace(reply, result=result)
         return Reply(result, topic_of(result.candidates[0].entry, self._answerer) or reply.topic)
 
     def _replies(self, message: Question, context: Context) -> list[Reply]:
+        """Reply to the message as a whole, unless its questions fare better one by one."""
         whole = self.reply(message, context)
         description, parts = split_questions(message.text, message.language)
         if len(parts) < 2 or any(found.verbatim for found in whole.result.candidates):
@@ -133,21 +140,23 @@ class Conversation:
         context = replace(context, patient=whole.result.question.patient)
         replies = self._part_by_part(description, parts[:_MOST_QUESTIONS], context)
         answered = [reply for reply in replies if reply.result.decision == "answer"]
-        named = {reply.topic for reply in replies if names_condition(reply.result.question)}
-        if len(answered) > 1 or len(named) > 1 or (answered and whole.result.decision != "answer"):
+        topics = {reply.topic for reply in replies if names_condition(reply.result.question)}
+        has_several_questions = len(answered) > 1 or len(topics) > 1
+        only_a_part_is_answered = bool(answered) and whole.result.decision != "answer"
+        if has_several_questions or only_a_part_is_answered:
             return replies
         return [whole]
 
     def _part_by_part(
         self, description: str, parts: Sequence[str], context: Context
     ) -> list[Reply]:
-        tokenizer = self._answerer.tokenizer
+        """Reply to each part as a follow-up to the one before. The description joins the first."""
+        first, *rest = parts
         replies: list[Reply] = []
-        for number, part in enumerate(parts):
-            question = analyse(tokenizer, part if number else description + part)
-            reply = self.reply(question, context)
+        for text in (description + first, *rest):
+            reply = self.reply(analyse(self._answerer.tokenizer, text), context)
             context = self.context_after(reply)
-            if not any(_is_same_outcome(reply.result, earlier.result) for earlier in replies):
+            if not any(_adds_nothing(reply.result, earlier.result) for earlier in replies):
                 replies.append(reply)
         return replies
 
@@ -173,21 +182,24 @@ class Conversation:
         to_beat = alone.confidence if _stands_alone(alone) else min(alone.confidence, _PLAUSIBLE)
         if not merged or merged.confidence <= to_beat:
             return self.with_topic(alone, None if message.subjects else context.topic)
-        return self.with_topic(_unless_only_the_topic(merged, alone, context), context.topic)
+        return self.with_topic(_discount_topic_match(merged, alone, context), context.topic)
 
     def _best(self, readings: Sequence[Question]) -> Result | None:
+        """Return the first reading's result that is an answer, or else the most confident."""
         results = []
         for reading in readings:
-            results.append(self._answerer.answer(reading))
-            if results[-1].decision == "answer":
-                return results[-1]
+            result = self._answerer.answer(reading)
+            if result.decision == "answer":
+                return result
+            results.append(result)
         return max(results, key=lambda result: result.confidence, default=None)
 
     def with_topic(self, result: Result, earlier: Token | None) -> Reply:
         """Return a result with the topic after it, which is `earlier` if it has none of its own."""
         subjects = result.question.subjects
         conditions = [name for name, kind in subjects.items() if kind in CONDITION_TYPES]
-        topic = next(iter([*conditions, *subjects]), earlier.term if earlier else "")
+        earlier_topic = earlier.term if earlier else ""
+        topic = next(iter(conditions or subjects), earlier_topic)
         # A disease or drug that the user named outranks a guess. A symptom may be an aside.
         is_open_to_guess = not topic or subjects.get(topic) == "symptom"
         if result.decision == "answer" or (is_open_to_guess and result.confidence >= _PLAUSIBLE):

@@ -21,6 +21,7 @@ _TOO_MANY_TABLETS = 5
 _TOO_MANY_PACKS = 0.5
 # An answer that sends its reader to help within so many characters is about an emergency.
 _OPENING_CHARACTERS = 60
+# The least confidence at which an entry on first aid is offered.
 _WORTH_OFFERING = 0.05
 
 
@@ -45,7 +46,8 @@ def is_overdose(alarm: Question) -> bool:
     language = alarm.language
     quantities = read_quantities(text, language)
     # Elsewhere half a bottle may be a course of treatment, but not in an alarm.
-    has_packs = any(one.dimension == "packs" and one.low >= _TOO_MANY_PACKS for one in quantities)
+    packs = [quantity.low for quantity in quantities if quantity.dimension == "packs"]
+    has_packs = any(count >= _TOO_MANY_PACKS for count in packs)
     if has_packs and language.measurements.medicine.search(text):
         return True
     doses = read_doses(text, quantities, language)
@@ -54,9 +56,9 @@ def is_overdose(alarm: Question) -> bool:
 
 def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:
     """Tell whether a message has left the alarm behind."""
-    new_subjects = {kind for name, kind in message.subjects.items() if name not in alarm.subjects}
+    new_types = {kind for name, kind in message.subjects.items() if name not in alarm.subjects}
     is_question = message.language.questions.question.search(message.sentence.text)
-    if is_question and not new_subjects.isdisjoint(CONDITION_TYPES):
+    if is_question and not new_types.isdisjoint(CONDITION_TYPES):
         return True
     # In an emergency, "may he take aspirin?" is about the emergency.
     if message.is_about_medicine or not subject_words(message):

@@ -20,6 +20,7 @@ _COMMA = Token(",", 0, 0, "x")
 class Context:
     """What earlier turns leave for the next one.
 
+    `answered` is the id of the entry that was given last.
     `is_open` means that the last question still waits for its answer: it was a vague complaint.
     """
 
@@ -34,14 +35,14 @@ def for_patient(question: Question, patient: Patient, *, always: bool = False) -
     """Put the patient's group into the words of a medical question that does not name it."""
     language = question.language
     name = language.patients.group_names.get(patient.group, "")
-    is_named = name in question.sentence.text or (
-        question.patient.group == patient.group and not question.patient.has_exact_age
-    )
+    has_other_word = question.patient.group == patient.group and not question.patient.has_exact_age
+    is_named = name in question.sentence.text or has_other_word
     is_medical = always or bool(question.subjects)
     return question.for_patient(patient, named=is_medical and not is_named)
 
 
-def _after(earlier: Sequence[Token], question: Question, patient: Patient) -> Question:
+def _prefixed(earlier: Sequence[Token], question: Question, patient: Patient) -> Question:
+    """Return a question with words of an earlier turn before its own."""
     tokens = [token for token in earlier if token.pos != PATIENT_TAG]
     merged = question.with_tokens([*tokens, *question.sentence.tokens])
     return merged.for_patient(patient, named=True)
@@ -67,19 +68,22 @@ def repeated(question: Question, context: Context, patient: Patient) -> Question
     language = question.language
     subject = content_tokens(question)
     is_same_again = language.dialogue.same_again.fullmatch(question.sentence.text)
-    if not is_same_again or not subject or len(subject_words(question)) < len(subject):
+    if not is_same_again or not subject:
         return None
-    old = _replaced_words(last, question)
-    asking = [token for token in last.sentence.tokens if token not in old]
-    left_over = [token for token in subject_words(last.with_tokens(asking)) if not token.term]
-    if len(left_over) > len(old):
-        asking = []
-    return again.with_tokens([*subject, *asking]).for_patient(patient, named=True)
+    asks_something_new = len(subject_words(question)) < len(subject)
+    if asks_something_new:
+        return None
+    old_subject = _replaced_words(last, question)
+    carried = [token for token in last.sentence.tokens if token not in old_subject]
+    unknown_words = [token for token in subject_words(last.with_tokens(carried)) if not token.term]
+    if len(unknown_words) > len(old_subject):
+        carried = []
+    return again.with_tokens([*subject, *carried]).for_patient(patient, named=True)
 
 
 def joined(earlier: Question, question: Question, patient: Patient) -> Question:
     """Return a message as the end of an earlier one that still waits for its answer."""
-    return _after([*earlier.sentence.tokens, _COMMA], question, patient)
+    return _prefixed([*earlier.sentence.tokens, _COMMA], question, patient)
 
 
 def within_topic(question: Question, context: Context, patient: Patient) -> list[Question]:
@@ -88,8 +92,10 @@ def within_topic(question: Question, context: Context, patient: Patient) -> list
     if context.question and context.is_open:
         readings.append(joined(context.question, question, patient))
     if context.topic:
-        readings.append(_after([context.topic], question, patient))
+        readings.append(_prefixed([context.topic], question, patient))
     if context.question and not context.is_open:
         words = subject_words(context.question)[:_MOST_CARRIED_WORDS]
-        readings += [_after(words, question, patient)] if words else []
-    return list({reading.sentence.text: reading for reading in readings}.values())
+        if words:
+            readings.append(_prefixed(words, question, patient))
+    distinct = {reading.sentence.text: reading for reading in readings}
+    return list(distinct.values())

@@ -28,6 +28,9 @@ _MOST_NAMES = 8
 _SHORTEST_TERM_BYTES = 3
 # A lab report has at least this many lines that begin with a test.
 _FEWEST_REPORT_ROWS = 2
+# A report lists glucose and folate, which are also drugs. So print with more than this many tests
+# for each drug counts as a report.
+_TESTS_PER_DRUG = 2
 
 
 @dataclass(frozen=True)
@@ -59,11 +62,10 @@ def read_label(lines: Sequence[PrintedLine], tokenizer: Tokenizer) -> Label | No
     types = {token.term_type for token in tokens}
     if not types:
         return None
-    main = min(types, key=_TYPES_BY_RANK.index)
-    # A report lists glucose and folate, which are also drugs.
-    if is_table or len(_names(tokens, TEST)) > 2 * len(_names(tokens, DRUG)):
-        main = TEST
-    return Label(REPORT if main == TEST else MENTIONS, _names(tokens, main)[:_MOST_NAMES])
+    main_type = min(types, key=_TYPES_BY_RANK.index)
+    if is_table or len(_names(tokens, TEST)) > _TESTS_PER_DRUG * len(_names(tokens, DRUG)):
+        main_type = TEST
+    return Label(REPORT if main_type == TEST else MENTIONS, _names(tokens, main_type)[:_MOST_NAMES])
 
 
 def term_of(name: str, lexicon: Lexicon, language: Language) -> Term | None:
@@ -77,7 +79,7 @@ def term_of(name: str, lexicon: Lexicon, language: Language) -> Term | None:
 
 
 def _is_warning(line: str) -> bool:
-    """A box may be printed in another language than the bot's."""
+    """Tell whether a line warns, in any language: a box need not be printed in the bot's."""
     return any(language.labels.warning.search(normalise(line)) for language in LANGUAGES.values())
 
 

@@ -11,7 +11,7 @@ from rasa_medqa.text.normalise import normalise
 from rasa_medqa.text.pagination import paginate
 
 # Words above this IDF are rare enough to point at one passage.
-_LEAST_TELLING_IDF = 0.7
+_RARE_WORD_IDF = 0.7
 # In UTF-32 every character has this size, so a limit in bytes is one in characters.
 _BYTES_A_CHARACTER = 4
 
@@ -19,8 +19,8 @@ _BYTES_A_CHARACTER = 4
 def _wanted_units(entry: Entry, question: str, language: Language) -> set[str]:
     """Return the characters, or English stems, of the rare words that the stored question lacks."""
     words = language.unit.findall(normalise(question))
-    telling = [word for word in words if language.idf(word) > _LEAST_TELLING_IDF]
-    asked = language.units(language.word_separator.join(telling))
+    rare = [word for word in words if language.idf(word) > _RARE_WORD_IDF]
+    asked = language.units(language.word_separator.join(rare))
     return set(asked).difference(language.units(normalise(entry.question)))
 
 
@@ -35,7 +35,7 @@ def passages(entry: Entry, question: str, language: Language) -> list[str]:
     wanted = _wanted_units(entry, question, language)
     found = [wanted.intersection(language.units(normalise(part))) for part in parts]
     # A unit that many passages have says little about any of them.
-    spread = Counter(chain.from_iterable(found))
-    scores = [sum(1 / spread[unit] for unit in units) for units in found]
+    document_frequency = Counter(chain.from_iterable(found))
+    scores = [sum(1 / document_frequency[unit] for unit in units) for units in found]
     best = scores.index(max(scores))
     return [parts[best], *parts[:best], *parts[best + 1 :]]

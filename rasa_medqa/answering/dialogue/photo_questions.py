@@ -61,16 +61,20 @@ class PhotoQuestions:
 
     def offers(self) -> list[Entry]:
         """Return entries on the photo's names, taking the best one of each name first."""
-        groups = chain.from_iterable(zip_longest(*map(self._entry_groups, self._subjects)))
+        groups_by_name = [self._entry_groups(subject) for subject in self._subjects]
+        round_robin = chain.from_iterable(zip_longest(*groups_by_name))
         offers: dict[str, Entry] = {}
-        for group in filter(None, groups):
+        for group in filter(None, round_robin):
             added = offers | {entry.question: entry for entry in group}
             if len(added) <= _MOST_OFFERS:
                 offers = added
         return list(offers.values())
 
     def _entry_groups(self, subject: _Subject) -> list[list[Entry]]:
-        """A group is offered whole or not at all, so that "high" never comes without "low"."""
+        """Return the entries on one name, in groups that are offered whole or not at all.
+
+        For a report the possible results form one group, so "high" never comes without "low".
+        """
         entries: dict[str, Entry] = {}
         for name in subject.lineage or [subject.name]:
             for hit in self._answerer.store.search(self._answerer.tokenizer(name), _MOST_HITS):
@@ -81,7 +85,7 @@ class PhotoQuestions:
         neutral = []
         by_side: dict[frozenset[int], Entry] = {}
         for entry in entries.values():
-            if sides := self._sides(self._stored(entry)):
+            if sides := self._sides(self._question_of(entry)):
                 by_side.setdefault(sides, entry)
             else:
                 neutral.append([entry])
@@ -121,32 +125,37 @@ class PhotoQuestions:
         return [Reply(result, self._label.topic) for result in results]
 
     def _best(self, message: Question, context: Context) -> Result:
+        """Ask the question of each of the photo's first names, and return the best result."""
         results = []
         for subject in self._subjects[:_MOST_NAMES]:
             again = repeated(message, context, self._patient) if not message.subjects else None
-            result = self._answerer.answer(again or self._naming(subject, message))
+            result = self._answerer.answer(again or self._with_subject(subject, message))
             results.append(self._restricted(result, subject))
         return max(results, key=lambda result: (bool(result.suggestions), result.confidence))
 
-    def _naming(self, subject: _Subject, message: Question) -> Question:
+    def _with_subject(self, subject: _Subject, message: Question) -> Question:
         """Put the subject where the message says "this", or else before it."""
+        if subject.token.term in message.subjects:
+            return for_patient(message, self._patient)
         pointer = self._language.labels.pointer.search(message.sentence.text)
         start, end = pointer.span() if pointer else (0, 0)
         tokens = message.sentence.tokens
         before = [token for token in tokens if token.end <= start]
         # A word such as 这能 is more than the pointer, and stays.
         after = [token for token in tokens if token.end > end]
-        if subject.token.term in message.subjects:
-            return for_patient(message, self._patient)
         question = message.with_tokens([*before, subject.token, *after])
         is_named = any(token.pos == PATIENT_TAG for token in tokens)
         return question.for_patient(self._patient, named=not is_named)
 
     def _restricted(self, result: Result, subject: _Subject) -> Result:
         """Drop the entries on other things. An answer stays one only if nothing was guessed."""
-        kept = [c for c in result.candidates if self._concerns(subject, result.question, c)]
-        least = self._answerer.thresholds.suggest
-        suggestions = [c for c in kept if c in result.suggestions or c.confidence >= least]
+        kept = [candidate for candidate in result.candidates if self._concerns(subject, candidate)]
+        threshold = self._answerer.thresholds.suggest
+        suggestions = [
+            candidate
+            for candidate in kept
+            if candidate in result.suggestions or candidate.confidence >= threshold
+        ]
         if not suggestions or self._picks_side(result.question, suggestions):
             return replace(result, decision="abstain", candidates=kept, suggestions=[])
         is_answer = result.decision == "answer" and kept[0] is result.candidates[0]
@@ -159,7 +168,8 @@ class PhotoQuestions:
             depends_on_patient=result.depends_on_patient and len(suggestions) > 1,
         )
 
-    def _concerns(self, subject: _Subject, question: Question, candidate: Candidate) -> bool:
+    def _concerns(self, subject: _Subject, candidate: Candidate) -> bool:
+        """Tell whether a candidate may be shown for a question about this subject."""
         if candidate.fit == Fit.OTHER:
             return False
         if self._is_on(subject, candidate.entry):
@@ -176,7 +186,7 @@ class PhotoQuestions:
 
     def _is_on(self, subject: _Subject, entry: Entry) -> bool:
         """Tell whether an entry's question names the subject, or what it is a kind of."""
-        stored = self._stored(entry)
+        stored = self._question_of(entry)
         topic = self._lexicon.get(entry.topic)
         named = {*stored.subjects, topic.name} if topic else set(stored.subjects)
         if subject.token.term_type != DRUG or not subject.lineage:
@@ -187,6 +197,7 @@ class PhotoQuestions:
         return subject.lineage[0] in named or not (drugs or named).isdisjoint(subject.lineage)
 
     def _is_surely_on(self, subject: _Subject, entry: Entry) -> bool:
+        """Tell whether an entry may be given as the answer, rather than only offered."""
         if self._label.kind == REPORT:
             return True
         is_one_product = self._label.kind == PRODUCT and len(self._subjects) == 1
@@ -198,13 +209,17 @@ class PhotoQuestions:
         return is_swallowed or bool(other_route.search(normalise(entry.question)))
 
     def _picks_side(self, question: Question, candidates: Iterable[Candidate]) -> bool:
-        """Only the patient may say that a result is high or low, and for which test."""
+        """Tell whether an entry assumes a test result that the patient has not stated.
+
+        Only the patient may say that a result is high or low, and for which test.
+        """
         if self._label.kind != REPORT:
             return False
         stated = self._sides(question) if len(self._subjects) == 1 else frozenset()
-        return any(not self._sides(c.stored.question) <= stated for c in candidates)
+        return any(self._sides(candidate.stored.question) - stated for candidate in candidates)
 
     def _sides(self, question: Question) -> frozenset[int]:
+        """Return the test results that a question names (high, low, …), by their positions."""
         results = enumerate(self._language.labels.results)
         return frozenset(side for side, words in results if words.search(question.sentence.text))
 
@@ -219,7 +234,10 @@ class PhotoQuestions:
         return spellings
 
     def _is_named(self, names: Iterable[str], sentence: Sentence) -> bool:
-        """A name may begin a longer term, or follow its "high": 低血糖, but not 糖化血红蛋白."""
+        """Tell whether a name starts a word of the sentence, or follows a result such as "low".
+
+        So 低血糖 names 血糖, but 糖化血红蛋白 does not name 血红蛋白.
+        """
         starts = {token.start for token in sentence.tokens}
         for words in self._language.labels.results:
             for found in words.finditer(sentence.text):
@@ -227,7 +245,7 @@ class PhotoQuestions:
         spellings = tuple(self._spellings(names))
         return any(sentence.text.startswith(spellings, start) for start in starts)
 
-    def _stored(self, entry: Entry) -> Question:
+    def _question_of(self, entry: Entry) -> Question:
         return self._answerer.read_entry(entry).question
 
     def _may_offer(self, entry: Entry) -> bool:
