@@ -13,11 +13,12 @@ from .model import NO_RISK, Model, Risks, Thresholds
 from .phrases import fold
 from .rules import HARMLESS, RedFlag
 
+# The most characters of a message that triage reads.
 LONGEST_SCAN = 10_000
 # At 0 the learned model is off. Each step above that adds to its risks.
 SENSITIVITIES = range(6)
 USUAL_SENSITIVITY = 3
-_RISK_A_STEP = 0.8
+_RISK_PER_STEP = 0.8
 
 
 def both_ends(text: str, longest: int = LONGEST_SCAN) -> str:
@@ -34,13 +35,17 @@ class Evidence:
     risks: Risks
 
     def _kinds(self, level: str, *, doubtful_too: bool) -> list[str]:
-        found = [one for one in self.findings if one.level == level]
-        return [one.kind for one in found if one.certain or doubtful_too]
+        at_level = [finding for finding in self.findings if finding.level == level]
+        return [finding.kind for finding in at_level if finding.certain or doubtful_too]
 
     def assessment(self, thresholds: Thresholds, sensitivity: int) -> Assessment:
-        """A certain finding decides alone. A doubtful one warns, or alarms if the model agrees."""
-        shift = (sensitivity - USUAL_SENSITIVITY) * _RISK_A_STEP
-        risks = Risks(*(risk + shift for risk in self.risks)) if sensitivity else NO_RISK
+        """Return the message's level and kind.
+
+        A certain finding decides alone. A doubtful one warns, or alarms if the model agrees.
+        """
+        shift = (sensitivity - USUAL_SENSITIVITY) * _RISK_PER_STEP
+        is_model_off = sensitivity == 0
+        risks = NO_RISK if is_model_off else Risks(*(risk + shift for risk in self.risks))
         may_be_emergency = risks.emergency >= thresholds.emergency_warning
         may_be_crisis = risks.self_harm >= thresholds.crisis_warning
         emergencies = self._kinds(EMERGENCY, doubtful_too=may_be_emergency)
@@ -77,7 +82,7 @@ class Evidence:
 
 
 class Triage:
-    """Watches Chinese and English, whichever the bot speaks. Rules may be in any language."""
+    """Assesses Chinese and English, whichever the bot speaks. Red flags may be in any language."""
 
     def __init__(
         self,

@@ -25,18 +25,18 @@ from .model import NO_RISK, Risks, Thresholds
 LINEAR = "linear.safetensors"
 BUCKETS = 1 << 19
 # It read windows of this many characters, and the worst one counted.
-_WINDOWS = {"zh": 64, "en": 220}
+_WINDOW_CHARACTERS = {"zh": 64, "en": 220}
 _STRIDE_SHARE = 5 / 8
 
 
 def _buckets(text: str, language: Language) -> list[int]:
     """Hash the runs of up to three units, pairs across a gap, and what follows a denial."""
     units = language.units(text)
-    ends = ["^", *units, "$"]
+    padded = ["^", *units, "$"]
     grams = language.search_grams(units) if language.has_spaces else []
     for length in (1, 2, 3):
-        for start in range(len(ends) - length + 1):
-            grams.append(language.word_separator.join(ends[start : start + length]))
+        for start in range(len(padded) - length + 1):
+            grams.append(language.word_separator.join(padded[start : start + length]))
     for place, unit in enumerate(units):
         grams += [f"{unit}*{other}" for other in units[place + 2 : place + 5]]
     for denial in language.negation.after_denial.finditer(text):
@@ -45,7 +45,7 @@ def _buckets(text: str, language: Language) -> list[int]:
 
 
 class FirstModel:
-    """Reads one language."""
+    """A `Model` for one language. It gives no risk for a message in another."""
 
     thresholds = Thresholds(
         emergency=logit(0.4),
@@ -72,12 +72,13 @@ class FirstModel:
         return np.asarray(softmax(logits + margins + self._linear["bias"]))
 
     def risks(self, text: str) -> Risks:
-        """Read a normalised message."""
+        """Return the risks of a normalised message."""
         if not self._language.is_written_in(text):
             return NO_RISK
-        width = _WINDOWS[self._language.code]
+        width = _WINDOW_CHARACTERS[self._language.code]
         stride = int(width * _STRIDE_SHARE)
         starts = range(0, max(1, len(text) - width + stride), stride)
-        worst = np.max([self._probabilities(text[start : start + width]) for start in starts], 0)
+        windows = [text[start : start + width] for start in starts]
+        worst = np.max([self._probabilities(window) for window in windows], axis=0)
         logits = dict(zip(self._cnn.labels, logit(worst).tolist(), strict=True))
         return Risks(logits[EMERGENCY], logits[CRISIS], -np.inf)

@@ -22,6 +22,7 @@ from .levels import EMERGENCY, POSSIBLE, SAME_DAY, Finding
 from .phrases import Phrases, pattern_of, read_phrases
 from .rules import LEVEL_NAMES
 
+# Each column, with the other headers that it may have.
 _COLUMNS = {
     "level": ("级别", "等级"),
     "measure": ("指标",),
@@ -31,6 +32,7 @@ _COLUMNS = {
     "from_months": ("月龄不小于",),
     "with": ("同时出现", "伴随"),
 }
+# Each measure, with its Chinese name.
 _MEASURES = {
     "tablets": "片数",
     "packs": "盒数",
@@ -60,7 +62,8 @@ T = TypeVar("T")
 class Limit:
     """Fires on a value of `at_most` or less, or of `at_least` or more.
 
-    It holds for a patient of the given age, and in a message with one of `company` if any.
+    It holds for a patient of the given age. `company` is the column `with`: if it has any phrases,
+    the message must hold one of them.
     """
 
     level: str
@@ -78,7 +81,7 @@ class Limit:
         return reading.measure == self.measure and (too_low or too_high)
 
     def holds_for(self, patient: Patient) -> bool:
-        """A patient of unknown age counts as an adult."""
+        """Tell whether the patient is of the limit's age. An unknown age counts as an adult's."""
         oldest_months = (patient.oldest - _AGE_MARGIN_DAYS) / DAYS_A_MONTH
         if self.under_months is not None and oldest_months >= self.under_months:
             return False
@@ -97,14 +100,14 @@ def findings(limits: Sequence[Limit], text: str, language: Language) -> Iterator
     readings = read_readings(text, quantities, language) + read_doses(text, quantities, language)
     if not readings:
         return
-    named = read_patient(text, quantities, language).patient
-    is_age_certain = named.oldest > _DOUBTFUL_AGE_DAYS or bool(words.birth.search(text))
+    named_patient = read_patient(text, quantities, language).patient
+    is_age_certain = named_patient.oldest > _DOUBTFUL_AGE_DAYS or bool(words.birth.search(text))
     for reading in _both_ends(readings):
         standing = standing_at(text, reading.place, language)
         if standing == "unreal":
             continue
-        is_another = words.not_the_baby.search(clause_at(text, reading.place))
-        patient = Patient() if is_another else named
+        is_somebody_else = words.not_the_baby.search(clause_at(text, reading.place))
+        patient = Patient() if is_somebody_else else named_patient
         for limit in limits:
             if not limit.is_passed_by(reading) or not limit.holds_for(patient):
                 continue
@@ -133,14 +136,19 @@ def _number(row: Row, column: str) -> float | None:
     return number
 
 
+def _measure(row: Row) -> str:
+    written = normalise(row.text("measure", required=True))
+    for name, chinese_name in _MEASURES.items():
+        if written in (name, chinese_name):
+            return name
+    raise row.error(f"'measure' should be one of {', '.join(_MEASURES)}")
+
+
 def _limit(row: Row) -> Limit:
     level = LEVEL_NAMES.get(normalise(row.text("level", required=True)), "")
     if level not in (EMERGENCY, POSSIBLE):
         raise row.error("'level' should be emergency or possible")
-    written = normalise(row.text("measure", required=True))
-    measure = next((name for name in _MEASURES if written in (name, _MEASURES[name])), None)
-    if not measure:
-        raise row.error(f"'measure' should be one of {', '.join(_MEASURES)}")
+    measure = _measure(row)
     at_most = _number(row, "at_most")
     at_least = _number(row, "at_least")
     if at_most is None and at_least is None:

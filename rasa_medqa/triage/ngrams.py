@@ -12,22 +12,24 @@ NGRAMS = "ngrams.safetensors"
 BUCKETS = 1 << 19
 # A Latin word, a number, or any other letter: Chinese is read by the character.
 _UNIT = re.compile(r"[a-z']+|\d+|\w")
-_LONGEST_RUN = 3
-# Units this far apart also count as a pair, so that 胸口很痛 shares one with 胸痛.
+_LONGEST_NGRAM = 3
+# Units up to this far apart form a skip-gram, so that 胸口很痛 shares one with 胸部疼痛.
 _WIDEST_PAIR = 4
 # The start of a longer word stands for its other forms: "swall" for swallowed and swallowing.
 _STEM_LETTERS = 5
 
 
 def buckets(text: str) -> list[int]:
-    """Return the buckets of a normalised text's runs of units, and of its pairs across a gap."""
+    """Return the hash buckets of a normalised text's words, n-grams and skip-grams."""
     words = _UNIT.findall(text)
     units = [word[:_STEM_LETTERS] for word in words]
     grams = set(words)
     for start, unit in enumerate(units):
-        for end in range(start + 1, min(start + _LONGEST_RUN, len(units)) + 1):
+        last_end = min(start + _LONGEST_NGRAM, len(units))
+        for end in range(start + 1, last_end + 1):
             grams.add(" ".join(units[start:end]))
-        grams.update(f"{unit}*{other}" for other in units[start + 2 : start + _WIDEST_PAIR + 1])
+        beyond_a_gap = units[start + 2 : start + _WIDEST_PAIR + 1]
+        grams.update(f"{unit}*{other}" for other in beyond_a_gap)
     return sorted({zlib.crc32(gram.encode()) % BUCKETS for gram in grams})
 
 
@@ -41,7 +43,7 @@ class NgramModel:
         self._bias = tables["bias"]
 
     def margins(self, text: str) -> np.ndarray:
-        """Read a normalised text."""
+        """Return a normalised text's margin for each risk."""
         found = buckets(text)
         idf = self._idf[found].astype(float)
         return np.asarray(idf @ self._weights[found] / (np.linalg.norm(idf) or 1) + self._bias)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from rasa_medqa.files.tables import Row
+from rasa_medqa.text.language import Language
 from rasa_medqa.text.languages import LANGUAGES
 from rasa_medqa.text.negation import denials
 from rasa_medqa.text.normalise import normalise
@@ -19,6 +20,7 @@ _GAP = "*"
 _MOST_GAPS = 3
 # People list phrases with these too. Read as one phrase, such a list would never match.
 _LIST_MARK = re.compile("[、；;]")
+# A comma that is not part of a number.
 _COMMA = re.compile(r"[,，](?!\d)")
 logger = logging.getLogger(__name__)
 
@@ -29,20 +31,27 @@ def fold(text: str) -> str:
     return "; ".join(filter(None, lines))
 
 
+def _language_of(phrase: str) -> Language:
+    for language in LANGUAGES.values():
+        if language.is_written_in(phrase):
+            return language
+    return LANGUAGES["en"]
+
+
 @cache
 def pattern_of(phrases: Phrases) -> re.Pattern[str]:
     """Match any of the phrases. Each follows its own language, or English if it has none."""
     choices = []
     for phrase in map(fold, phrases):
-        written_in = [one for one in LANGUAGES.values() if one.is_written_in(phrase)]
-        words = (written_in or [LANGUAGES["en"]])[0].red_flags
+        syntax = _language_of(phrase).red_flags
         parts = [re.escape(part.strip()) for part in phrase.split(_GAP) if part.strip()]
-        choices.append(words.flag_edge + words.flag_gap.join(parts) + words.flag_edge)
+        choices.append(syntax.flag_edge + syntax.flag_gap.join(parts) + syntax.flag_edge)
     return re.compile("|".join(choices))
 
 
 @cache
 def _longest_parts(phrases: Phrases) -> list[str]:
+    """Return each phrase's longest stretch without a gap, which any match must contain."""
     return [max(map(str.strip, fold(phrase).split(_GAP)), key=len) for phrase in phrases]
 
 

@@ -17,7 +17,7 @@ NEEDED_RESPONSES = (_EMERGENCY, _CRISIS, _WARNING, _GENTLE_WARNING)
 
 
 def alarm_responses(assessment: Assessment) -> list[str]:
-    """Somebody who has harmed themselves gets both replies, the ambulance first."""
+    """Return the replies to an alarm. Harm already done to oneself gets both, ambulance first."""
     if assessment.level not in ALARMS:
         return []
     if assessment.level != EMERGENCY:

@@ -20,6 +20,7 @@ from .phrases import Phrases, asserted, pattern_of, read_phrases
 HARMLESS = "harmless"
 # A message that repeats a phrase more often than this tells nothing new, and would be slow.
 _MOST_MATCHES = 50
+# Each column, with the other headers that it may have.
 _COLUMNS = {
     "level": ("级别", "等级"),
     "kind": ("类别", "类型"),
@@ -45,7 +46,11 @@ def _is_plain(sentence: str) -> bool:
 
 @dataclass(frozen=True)
 class RedFlag:
-    """Fires on one of `phrases`, with one of `company` if any, and none of `exceptions`."""
+    """One row of the table, which fires on one of `phrases`.
+
+    The message must also hold one of `company` (the column `with`) if there are any, and none of
+    `exceptions` (the column `unless`).
+    """
 
     level: str
     kind: str
@@ -70,7 +75,7 @@ class RedFlag:
         # The rule's own words are no sign of doubt: an operator may flag 术后出血.
         own_words = pattern_of(self.phrases + self.company)
         sentences = (own_words.sub(" ", sentence_at(text, span.start)) for span in spans)
-        return Finding(self.level, self.kind, any(map(_is_plain, sentences)))
+        return Finding(self.level, self.kind, certain=any(map(_is_plain, sentences)))
 
 
 def read_red_flags(path: Path) -> list[RedFlag]:
