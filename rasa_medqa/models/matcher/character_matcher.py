@@ -19,16 +19,20 @@ from .matcher import member_folder
 
 KIND = "matcher"
 _MEMBER_KIND = "matcher-member"
+# It reads this many characters of each text.
 _LONGEST_QUESTION = 48
 LONGEST_ANSWER = 96
 
 
+def _by_standard_name(token: Token) -> Token:
+    if not token.term:
+        return token
+    return Token(normalise(token.term), 0, 0, token.pos, token.term, token.term_type)
+
+
 def canonical(sentence: Sentence) -> Sentence:
     """Write each term by its standard name, and drop the closing punctuation."""
-    tokens = [
-        Token(normalise(t.term), 0, 0, t.pos, t.term, t.term_type) if t.term else t
-        for t in sentence.tokens
-    ]
+    tokens = [_by_standard_name(token) for token in sentence.tokens]
     while len(tokens) > 1 and not any(map(str.isalnum, tokens[-1].text)):
         tokens.pop()
     return sentence.rebuilt(tokens)
@@ -52,6 +56,6 @@ class CharacterMatcher:
         longest = LONGEST_ANSWER if is_answer else _LONGEST_QUESTION
         asked = pad([self._alphabet.encode(question, _LONGEST_QUESTION)] * len(candidates))
         stored = pad([self._alphabet.encode(candidate, longest) for candidate in candidates])
-        kinds = np.full(len(candidates), is_answer, np.float32)
-        logits = np.mean([run(asked, stored, kinds)[0] for run in self._members], 0)
+        answer_flags = np.full(len(candidates), is_answer, np.float32)
+        logits = np.mean([run(asked, stored, answer_flags)[0] for run in self._members], axis=0)
         return np.asarray(logits if is_answer else logits / self.description["temperature"])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +24,7 @@ _TWIN_COSINE = 0.9
 
 @dataclass(frozen=True)
 class Example:
-    """A message that nothing answers has no `right`."""
+    """A message with its positive and its negatives. One that nothing answers has no `right`."""
 
     message: Asked
     right: Stored | None
@@ -32,7 +32,7 @@ class Example:
 
 
 class Reader:
-    """Encodes each text once."""
+    """Turns texts into the matcher's inputs, and encodes each only once."""
 
     def __init__(self, encoder: Encoder, tokenizer: Tokenizer) -> None:
         self._encoder = encoder
@@ -77,31 +77,59 @@ class Pool:
         return Example(asked, stored, wrong)
 
 
+def _paraphrase_groups(question_pairs: Sequence[Pair]) -> DisjointSet:
+    """Group the questions that mean the same, directly or by way of others."""
+    groups = DisjointSet()
+    for pair in question_pairs:
+        groups.add(pair.a)
+        groups.add(pair.b)
+        if pair.same:
+            groups.merge(pair.a, pair.b)
+    return groups
+
+
+def _question_examples(
+    pairs: Sequence[Pair], answers: Mapping[str, str], paraphrases: DisjointSet, reader: Reader
+) -> list[Example]:
+    """Take each pair's `b` as a message, and its `a` as a stored question."""
+    if not pairs:
+        return []
+    questions = [*(pair.a for pair in pairs), *answers]
+    entries = Pool(((text, answers.get(text, "")) for text in questions), reader)
+    examples = []
+    for pair in track(pairs, "Finding near misses", len(pairs)):
+        entry = pair.a, answers.get(pair.a, "")
+        if pair.same:
+            examples.append(entries.example(pair.b, entry, paraphrases.subset(pair.a)))
+        else:
+            examples.append(Example(reader.asked(pair.b), None, [reader.stored(entry)]))
+    return examples
+
+
+def _answer_examples(
+    pairs: Sequence[Pair], answers: Mapping[str, str], reader: Reader
+) -> list[Example]:
+    """Take each pair's question as a message, and its answer alone as the candidate."""
+    if not pairs:
+        return []
+    own_answers = defaultdict(set)
+    for pair in pairs:
+        own_answers[pair.a].add(pair.b)
+    passages = Pool(((answer, "") for answer in answers.values()), reader)
+    return [
+        passages.example(pair.a, (pair.b, ""), own_answers[pair.a])
+        for pair in track(pairs, "Finding near answers", len(pairs))
+    ]
+
+
 def examples_from_pairs(pairs: Sequence[Pair], reader: Reader) -> list[Example]:
     """Make an example of each pair. A stored question is read with its answer, if one is given."""
     answers = {pair.a: pair.b for pair in pairs if pair.is_answer}
-    asked = [pair for pair in pairs if not pair.is_answer]
-    meanings = DisjointSet(text for pair in asked for text in (pair.a, pair.b))
-    for pair in asked:
-        if pair.same:
-            meanings.merge(pair.a, pair.b)
-    own_answers = defaultdict(set)
-    for pair in pairs:
-        if pair.is_answer:
-            own_answers[pair.a].add(pair.b)
-
-    examples = []
-    if asked:
-        questions = [*(pair.a for pair in asked), *answers]
-        entries = Pool(((text, answers.get(text, "")) for text in questions), reader)
-        for pair in track(asked, "Finding near misses", len(asked)):
-            entry = pair.a, answers.get(pair.a, "")
-            if pair.same:
-                examples.append(entries.example(pair.b, entry, meanings.subset(pair.a)))
-            else:
-                examples.append(Example(reader.asked(pair.b), None, [reader.stored(entry)]))
-    if unworded := [pair for pair in pairs if pair.is_answer and pair.a not in meanings]:
-        passages = Pool(((answer, "") for answer in answers.values()), reader)
-        for pair in track(unworded, "Finding near answers", len(unworded)):
-            examples.append(passages.example(pair.a, (pair.b, ""), own_answers[pair.a]))
-    return examples
+    question_pairs = [pair for pair in pairs if not pair.is_answer]
+    paraphrases = _paraphrase_groups(question_pairs)
+    # A question that is in no pair of questions can only be matched with its answer.
+    answer_pairs = [pair for pair in pairs if pair.is_answer and pair.a not in paraphrases]
+    return [
+        *_question_examples(question_pairs, answers, paraphrases, reader),
+        *_answer_examples(answer_pairs, answers, reader),
+    ]

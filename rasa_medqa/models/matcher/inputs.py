@@ -59,12 +59,15 @@ class Asked:
 
 def stored_text(question: str, answer: str, encoded: Encoded) -> Stored:
     """Return a candidate, with as much of its answer as the encoder read."""
-    read = int(encoded.offsets[-1, 1]) if encoded.question_length < len(encoded.ids) else 0
-    return Stored(normalise(f"{question}\n{answer[:read]}"), encoded)
+    has_answer = encoded.question_length < len(encoded.ids)
+    end_of_last_piece = int(encoded.offsets[-1, 1]) if has_answer else 0
+    return Stored(normalise(f"{question}\n{answer[:end_of_last_piece]}"), encoded)
 
 
 def _rows(texts: Sequence[Encoded]) -> np.ndarray:
-    rows = np.zeros((len(texts), max(len(text.ids) for text in texts), COLUMNS), np.float32)
+    """Return a padded batch with a row for each piece. Hard attention is filled in later."""
+    longest = max(len(text.ids) for text in texts)
+    rows = np.zeros((len(texts), longest, COLUMNS), np.float32)
     for padded, text in zip(rows, texts, strict=True):
         own = padded[: len(text.ids)]
         own[:, :TOKEN_WIDTH] = text.tokens
@@ -76,8 +79,11 @@ def _rows(texts: Sequence[Encoded]) -> np.ndarray:
 
 
 def _shared_characters(piece: str, text: str) -> float:
-    if not piece or piece.isascii():
-        return float(bool(piece) and piece in text)
+    """Return the share of a piece's characters that a text has. A Latin piece counts whole."""
+    if not piece:
+        return 0.0
+    if piece.isascii():
+        return 1.0 if piece in text else 0.0
     return sum(character in text for character in piece) / len(piece)
 
 
@@ -86,10 +92,13 @@ def network_inputs(pairs: Sequence[tuple[Asked, Stored]]) -> tuple[np.ndarray, .
     messages = _rows([asked.encoded for asked, _ in pairs])
     for rows, (asked, stored) in zip(messages, pairs, strict=True):
         own = rows[: len(asked.pieces)]
-        own[:, SHARED_CHARACTERS] = [_shared_characters(p, stored.text) for p in asked.pieces]
-        for pieces, spellings in asked.terms:
+        shares = [_shared_characters(piece, stored.text) for piece in asked.pieces]
+        own[:, SHARED_CHARACTERS] = shares
+        for term_mask, spellings in asked.terms:
             if any(spelling in stored.text for spelling in spellings):
-                own[pieces, SYNONYM] = 1
+                own[term_mask, SYNONYM] = 1
     ours = unit(np.stack([asked.encoded.sentence for asked, _ in pairs]))
     theirs = unit(np.stack([stored.encoded.sentence for _, stored in pairs]))
-    return messages, _rows([stored.encoded for _, stored in pairs]), (ours * theirs).sum(1)
+    candidates = _rows([stored.encoded for _, stored in pairs])
+    cosines = (ours * theirs).sum(axis=1)
+    return messages, candidates, cosines

@@ -18,6 +18,9 @@ MEMBER_KIND = "reranker-member"
 _BATCH = 128
 # A GPU plans its work anew for each shape, so there texts are padded to a multiple of this.
 _GPU_LENGTH_STEP = 64
+# The positions of a network's two outputs.
+_LOGITS = 0
+_ATTENTION = 1
 
 
 def member_folder(folder: Path, number: int) -> Path:
@@ -26,7 +29,8 @@ def member_folder(folder: Path, number: int) -> Path:
 
 
 def _padded(rows: np.ndarray) -> np.ndarray:
-    return np.pad(rows, [(0, 0), (0, -rows.shape[1] % _GPU_LENGTH_STEP), (0, 0)])
+    up_to_next_step = -rows.shape[1] % _GPU_LENGTH_STEP
+    return np.pad(rows, [(0, 0), (0, up_to_next_step), (0, 0)])
 
 
 class Matcher:
@@ -52,9 +56,9 @@ class Matcher:
     def logits(self, pairs: Sequence[tuple[Asked, Stored]]) -> np.ndarray:
         """Return the log odds that each candidate answers its message."""
         batches = [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
-        return np.concatenate([self._run(batch, 0) for batch in batches])
+        return np.concatenate([self._run(batch, _LOGITS) for batch in batches])
 
     def attention(self, asked: Asked, stored: Stored) -> np.ndarray:
         """Return, for each piece of the message, its weights over the candidate's pieces."""
-        grid = self._run([(asked, stored)], 1)[0]
+        [grid] = self._run([(asked, stored)], _ATTENTION)
         return np.asarray(grid[: len(asked.encoded.ids), : len(stored.encoded.ids)])

@@ -13,6 +13,8 @@ _CHOICES = {
     "interaction": ("alignment", "pooling", "none"),
     "output": ("mlp", "cosine"),
 }
+# The settings that do not stay strings.
+_TYPED_VALUES = {"true": True, "false": False, "1": 1, "2": 2}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,5 +47,5 @@ class Architecture:
             name, _, value = setting.partition("=")
             if name not in names:
                 raise MedqaError(f"The matcher has no part {name!r}. It has: {', '.join(names)}.")
-            values[name] = {"true": True, "false": False, "1": 1, "2": 2}.get(value.lower(), value)
+            values[name] = _TYPED_VALUES.get(value.lower(), value)
         return cls(**values)

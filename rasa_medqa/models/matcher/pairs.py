@@ -9,6 +9,7 @@ from pathlib import Path
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.files.tables import read_table
 
+# Each column, with the other headers that it may have.
 _COLUMNS = {
     "a": ("question", "title", "问题", "标准问", "问题1"),
     "b": ("问题2",),

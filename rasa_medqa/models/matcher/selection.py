@@ -42,11 +42,12 @@ def scorer_for(matcher: Matcher | CharacterMatcher, tokenizer: Tokenizer) -> Sco
 
 def pair_logits(score: Scorer, pairs: Sequence[Pair]) -> np.ndarray:
     """Return the log odds that the two questions of each pair mean the same."""
-    return np.concatenate([score(p.b, [p.a], False) for p in track(pairs, "Scoring", len(pairs))])
+    tracked = track(pairs, "Scoring", len(pairs))
+    return np.concatenate([score(pair.b, [pair.a], False) for pair in tracked])
 
 
 class Bm25:
-    """BM25 over texts in memory, by their characters or stems and the pairs of those."""
+    """BM25 over texts in memory, by their characters or stems and the bigrams of those."""
 
     def __init__(self, texts: Sequence[str], language: Language) -> None:
         self._language = language
@@ -55,7 +56,10 @@ class Bm25:
 
     def _terms(self, text: str) -> list[str]:
         units = self._language.units(normalise(text))
-        return units + [first + second for first, second in pairwise(units)] or [""]
+        if not units:
+            return [""]
+        bigrams = [first + second for first, second in pairwise(units)]
+        return units + bigrams
 
     def scores(self, query: str) -> np.ndarray:
         """Return the query's score for each text."""
@@ -67,6 +71,7 @@ def own_and_rivals(pairs: Sequence[Pair], rivals: int) -> list[list[int]]:
     generator = np.random.default_rng(0)
     lists = []
     for own, pair in enumerate(pairs):
+        # Twice as many are drawn, since some may have this same answer.
         drawn = generator.permutation(len(pairs))[: 2 * rivals]
         others = [int(number) for number in drawn if pairs[number].b != pair.b]
         lists.append([own, *others[:rivals]])

@@ -27,20 +27,22 @@ from .network import SIGNATURE, MatcherNetwork
 from .options import Architecture
 from .pairs import Pair
 
-_EXAMPLES_A_BATCH = 16
-_RATE = 2e-3
+_BATCH_SIZE = 16
+_LEARNING_RATE = 2e-3
 # Lower, so that a few new examples do not undo what the base has learnt.
-_RATE_FROM_BASE = 1e-3
-_MARGIN = 2.0
+_LEARNING_RATE_FROM_BASE = 1e-3
+# How far, in logits, the right candidate should lead each wrong one.
+_HINGE_MARGIN = 2.0
 _HINGE_WEIGHT = 0.1
 # Of the loss for choosing a wrong candidate when the right one is not there.
 _WITHOUT_RIGHT_WEIGHT = 0.3
+# Logits are capped, so that their exponentials cannot overflow.
 _LARGEST_LOGIT = 30.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class MatcherOptions:
-    """With a `base`, training goes on from that model's weights, in its architecture."""
+    """How to train. With a `base`, it goes on from that model's weights, in its architecture."""
 
     base: Path | None = None
     architecture: Architecture = field(default_factory=Architecture)
@@ -50,6 +52,7 @@ class MatcherOptions:
 
 
 def _batch(examples: Sequence[Example]) -> Batch:
+    """Return the inputs of all pairs, which are right, and the example that each belongs to."""
     pairs = []
     is_right = []
     groups = []
@@ -65,28 +68,38 @@ class _Epoch:
     """Makes each batch when it is needed. Messages of like length go together, to spare padding."""
 
     def __init__(self, examples: Sequence[Example], generator: np.random.Generator) -> None:
+        # The noise gives each epoch other batches.
         lengths = [len(example.message.pieces) * generator.uniform(1, 2) for example in examples]
         self._examples = [examples[number] for number in np.argsort(lengths)]
-        self._starts = generator.permutation(range(0, len(examples), _EXAMPLES_A_BATCH))
+        self._starts = generator.permutation(range(0, len(examples), _BATCH_SIZE))
 
     def __len__(self) -> int:
         return len(self._starts)
 
     def __iter__(self) -> Iterator[Batch]:
-        return (_batch(self._examples[start : start + _EXAMPLES_A_BATCH]) for start in self._starts)
+        return (_batch(self._examples[start : start + _BATCH_SIZE]) for start in self._starts)
 
 
 def ranking_loss(logits: tf.Tensor, is_right: tf.Tensor, groups: tf.Tensor) -> tf.Tensor:
-    """The paper's hinge orders candidates; a softmax with "none" gives all messages one scale."""
+    """Return the mean loss over a batch's messages. `groups` numbers each candidate's message.
+
+    A softmax over the candidates and "none", whose logit is 0, gives all messages one scale.
+    A hinge orders the candidates.
+    """
+    is_wrong = 1 - is_right
     odds = tf.exp(tf.minimum(logits, _LARGEST_LOGIT))
-    every = tf.math.log1p(tf.math.segment_sum(odds, groups))
-    wrong = tf.math.log1p(tf.math.segment_sum(odds * (1 - is_right), groups))
-    right = tf.math.segment_sum(tf.minimum(logits, _LARGEST_LOGIT) * is_right, groups)
-    has_right = tf.math.segment_sum(is_right, groups)
-    shortfall = tf.nn.relu(_MARGIN - tf.gather(right, groups) + logits) * (1 - is_right)
+    log_partition = tf.math.log1p(tf.math.segment_sum(odds, groups))
+    # Without a right candidate this is 0, the logit of "none".
+    right_logit = tf.math.segment_sum(tf.minimum(logits, _LARGEST_LOGIT) * is_right, groups)
+    cross_entropy = log_partition - right_logit
+
+    # The cross-entropy of "none", had the right candidate been left out.
+    without_right = tf.math.log1p(tf.math.segment_sum(odds * is_wrong, groups))
+    shortfall = tf.nn.relu(_HINGE_MARGIN - tf.gather(right_logit, groups) + logits) * is_wrong
     hinge = tf.math.segment_sum(shortfall, groups)
-    extra = _WITHOUT_RIGHT_WEIGHT * wrong + _HINGE_WEIGHT * hinge
-    return tf.reduce_mean(every - right + has_right * extra)
+    extra = _WITHOUT_RIGHT_WEIGHT * without_right + _HINGE_WEIGHT * hinge
+    has_right = tf.math.segment_sum(is_right, groups)
+    return tf.reduce_mean(cross_entropy + has_right * extra)
 
 
 def _train_member(
@@ -114,7 +127,7 @@ def _train_member(
     Fitter(network.trainable_variables, loss).fit(
         lambda generator: _Epoch(examples, generator),
         options.epochs,
-        _RATE_FROM_BASE if options.base else _RATE,
+        _LEARNING_RATE_FROM_BASE if options.base else _LEARNING_RATE,
         f"Matcher {number + 1}",
         checkpoint,
     )
@@ -123,19 +136,28 @@ def _train_member(
     shutil.rmtree(checkpoint.parent)
 
 
+def _run_id(examples: Sequence[Example], encoder: Encoder, options: MatcherOptions) -> str:
+    """Return a digest of the data and the options, so that only the same run is resumed."""
+    base = (member_folder(options.base, 0) / DESCRIPTION).read_bytes() if options.base else b""
+    texts = [
+        (example.message.sentence.text, example.right.text if example.right else None)
+        for example in examples
+    ]
+    digest = hashlib.sha256(repr((texts, options, base, encoder.fingerprint)).encode())
+    return digest.hexdigest()[:16]
+
+
 def train_on_examples(
     examples: Sequence[Example], encoder: Encoder, folder: Path, options: MatcherOptions
 ) -> None:
     """Train a matcher into `folder`. The weights of the final score are inherited."""
     inherited = read_description(options.base or pretrained.MATCHER, KIND)
     members = options.members or (inherited["members"] if options.base else 1)
-    start = (member_folder(options.base, 0) / DESCRIPTION).read_bytes() if options.base else b""
-    texts = [(e.message.sentence.text, e.right and e.right.text) for e in examples]
-    run = hashlib.sha256(repr((texts, options, start, encoder.fingerprint)).encode()).hexdigest()
+    run = _run_id(examples, encoder, options)
     # Without its description, a half-trained folder cannot be taken for a model.
     (folder / DESCRIPTION).unlink(missing_ok=True)
     for number in range(members):
-        _train_member(examples, folder, number, options, run[:16])
+        _train_member(examples, folder, number, options, run)
     description = inherited | {"members": members, "encoder": encoder.fingerprint}
     write_versioned(folder / DESCRIPTION, FORMAT, description)
 
