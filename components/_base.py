@@ -34,7 +34,7 @@ def data_file(configured: str | None, default: str, language: Language | None = 
 
 
 def file_fingerprint(path: Path) -> str:
-    """Rasa's cache sees neither data files, helper modules nor the language, so name them."""
+    """Return a digest of a data file, the package and the language. Rasa's cache sees none."""
     content = path.read_bytes() if path.is_file() else b""
     return package_fingerprint() + language_in_training() + hashlib.sha256(content).hexdigest()
 
@@ -109,4 +109,5 @@ class Component(GraphComponent):
             yield folder
 
     def _read(self, folder: Path) -> None:
+        """Get ready to process messages, from what `train` wrote into this folder."""
         raise NotImplementedError

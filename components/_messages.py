@@ -32,27 +32,36 @@ def sentence_of(message: Message, language: Language) -> Sentence:
         if word:
             pos = token.get("pos") or language.part_of_speech(word)
             term = token.get("term", "")
-            tokens.append(
-                Token(word, token.start, token.end, pos, term, token.get("term_type", ""))
-            )
+            term_type = token.get("term_type", "")
+            tokens.append(Token(word, token.start, token.end, pos, term, term_type))
     return Sentence(text, tuple(tokens), language)
+
+
+def _lookup_terms(training_data: TrainingData) -> list[Term]:
+    terms = []
+    for table in training_data.lookup_tables:
+        elements = table["elements"]
+        words = read_lines(Path(elements)) if isinstance(elements, str) else map(str, elements)
+        terms += [Term(word.strip(), table["name"]) for word in words if word.strip()]
+    return terms
+
+
+def _synonym_terms(training_data: TrainingData, known: Lexicon) -> list[Term]:
+    """A synonym's type is the one that examples mark its value with, or else the lexicon's."""
+    marked_types = {}
+    for example in training_data.entity_examples:
+        for entity in example.get("entities"):
+            marked_types[str(entity["value"])] = entity["entity"]
+    terms = []
+    for mention, value in training_data.entity_synonyms.items():
+        term = known.get(str(value)) or known.get(mention)
+        known_type = term.type if term else ""
+        if kind := marked_types.get(str(value)) or known_type:
+            terms.append(Term(str(value), kind, (mention,)))
+    return terms
 
 
 def lexicon_with_nlu_data(path: Path, training_data: TrainingData) -> Lexicon:
     """Join the lexicon with Rasa's `lookup:` blocks, and `synonym:` blocks of a known type."""
-    lookups = []
-    for table in training_data.lookup_tables:
-        elements = table["elements"]
-        words = read_lines(Path(elements)) if isinstance(elements, str) else map(str, elements)
-        lookups += [Term(word.strip(), table["name"]) for word in words if word.strip()]
-    known = Lexicon([*lookups, *read_lexicon(path).terms])
-    marked = {}
-    for example in training_data.entity_examples:
-        for entity in example.get("entities"):
-            marked[str(entity["value"])] = entity["entity"]
-    synonyms = []
-    for mention, value in training_data.entity_synonyms.items():
-        term = known.get(str(value)) or known.get(mention)
-        if kind := marked.get(str(value)) or (term and term.type):
-            synonyms.append(Term(str(value), kind, (mention,)))
-    return Lexicon([*synonyms, *known.terms])
+    known = Lexicon([*_lookup_terms(training_data), *read_lexicon(path).terms])
+    return Lexicon([*_synonym_terms(training_data, known), *known.terms])

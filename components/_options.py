@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 else:
     Count = conint(strict=True, ge=1)
     Sensitivity = conint(strict=True, ge=SENSITIVITIES[0], le=SENSITIVITIES[-1])
+    # YAML reads a bare 1 as an integer, which a strict float refuses.
     Share = confloat(strict=True, gt=0, le=1) | conint(strict=True, ge=1, le=1)
 
 Self = TypeVar("Self", bound="Options")

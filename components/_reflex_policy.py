@@ -37,6 +37,20 @@ class Turn:
     actions: list[str]
 
 
+def _open_turn(tracker: DialogueStateTracker) -> Turn | None:
+    """Return the turn in progress, unless no message has come or the bot is listening again."""
+    latest_first = takewhile(
+        lambda event: not isinstance(event, UserUttered), reversed(tracker.events)
+    )
+    events = list(latest_first)[::-1]
+    actions = [event.action_name or "" for event in events if isinstance(event, ActionExecuted)]
+    has_message = len(events) < len(tracker.events)
+    if not has_message or LISTEN in actions:
+        return None
+    message = tracker.events[-len(events) - 1]
+    return Turn(message, events, actions)
+
+
 def leaving_form(tracker: DialogueStateTracker) -> list[Event]:
     """Return the events that end the active form, if there is one."""
     return [ActiveLoop(None), SlotSet("requested_slot", None)] if tracker.active_loop_name else []
@@ -118,14 +132,8 @@ class ReflexPolicy(Policy):
     ) -> PolicyPrediction:
         """Overrule the other policies, or leave the turn to them."""
         probabilities = self._default_predictions(domain)
-        events = list(
-            takewhile(lambda e: not isinstance(e, UserUttered), reversed(tracker.events))
-        )[::-1]
-        actions = [event.action_name or "" for event in events if isinstance(event, ActionExecuted)]
-        reaction = None
-        if len(events) < len(tracker.events) and LISTEN not in actions:
-            message = tracker.events[-len(events) - 1]
-            reaction = self._react(Turn(message, events, actions), tracker, domain)
+        turn = _open_turn(tracker)
+        reaction = self._react(turn, tracker, domain) if turn else None
         if not reaction:
             return self._prediction(probabilities)
         action, changes = reaction
@@ -143,4 +151,8 @@ class ReflexPolicy(Policy):
     def _react(
         self, turn: Turn, tracker: DialogueStateTracker, domain: Domain
     ) -> tuple[str, Iterable[Event]] | None:
+        """Return the next action with the events to add, or None to leave it to other policies.
+
+        Rasa asks again after each action, until one is `LISTEN`.
+        """
         raise NotImplementedError

@@ -30,11 +30,16 @@ from ._messages import sentence_of
 from ._options import Count, LanguageOptions
 
 _FORMAT = 1
+_TYPES_FILE = "types.json"
 _ALWAYS_WANTED = {"disease", "symptom", "drug", "test"}
 
 
 def _span(entity: dict[str, Any]) -> Span:
     return Span(entity["start"], entity["end"], entity["entity"])
+
+
+def _marked_spans(example: Message) -> list[Span]:
+    return [_span(entity) for entity in example.get("entities") or []]
 
 
 class _Options(LanguageOptions):
@@ -65,9 +70,9 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
         from rasa_medqa.models.fitting import use_training_device
 
         examples = [
-            (sentence_of(m, self._language), list(map(_span, m.get("entities") or [])))
-            for m in training_data.nlu_examples
-            if m.get("text")
+            (sentence_of(example, self._language), _marked_spans(example))
+            for example in training_data.nlu_examples
+            if example.get("text")
         ]
         marked = {span.type for _, spans in examples for span in spans}
         options = self._options.dict(exclude={"types", "language"})
@@ -85,24 +90,23 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
             else:
                 for name in (DESCRIPTION, GRAPH, WEIGHTS):
                     shutil.copyfile(base / name, folder / name)
-            write_versioned(
-                folder / "types.json",
-                _FORMAT,
-                {"types": self._options.types or sorted(marked | _ALWAYS_WANTED)},
-            )
+            types = self._options.types or sorted(marked | _ALWAYS_WANTED)
+            write_versioned(folder / _TYPES_FILE, _FORMAT, {"types": types})
             self._read(folder)
-        if unknown := [
-            kind for kind in self._options.types or [] if kind not in self._tagger.types
-        ]:
-            raise InvalidConfigException(
-                f"{self.name} has no examples of the type {unknown[0]!r}. It knows: "
-                f"{', '.join(self._tagger.types)}."
-            )
+        self._check_types()
         return self._resource
+
+    def _check_types(self) -> None:
+        for kind in self._options.types or []:
+            if kind not in self._tagger.types:
+                raise InvalidConfigException(
+                    f"{self.name} has no examples of the type {kind!r}. It knows: "
+                    f"{', '.join(self._tagger.types)}."
+                )
 
     def _read(self, folder: Path) -> None:
         self._tagger = Tagger(folder)
-        self._types = read_versioned(folder / "types.json", _FORMAT)["types"]
+        self._types = read_versioned(folder / _TYPES_FILE, _FORMAT)["types"]
 
     def process(self, messages: list[Message]) -> list[Message]:
         """Tag each message."""
@@ -112,13 +116,13 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
             taken = [_span(entity) for entity in earlier if "start" in entity]
             found = [
                 {
-                    "entity": s.type,
-                    "start": s.start,
-                    "end": s.end,
-                    "value": message.get("text")[s.start : s.end],
+                    "entity": span.type,
+                    "start": span.start,
+                    "end": span.end,
+                    "value": message.get("text")[span.start : span.end],
                 }
-                for s in spans
-                if s.type in self._types and not any(map(s.overlaps, taken))
+                for span in spans
+                if span.type in self._types and not any(map(span.overlaps, taken))
             ]
             message.set("entities", earlier + self.add_extractor_name(found), add_to_output=True)
         return messages

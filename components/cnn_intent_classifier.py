@@ -32,7 +32,7 @@ _KNOWN_SHARE = 0.95
 
 
 def _intents_by_text(examples: Iterable[tuple[Sentence, str]]) -> dict[str, str]:
-    """Leave out a text that is an example of several intents."""
+    """Return each example's intent by its text, leaving out a text that has several."""
     intents = defaultdict(set)
     for sentence, intent in examples:
         intents[squeeze(sentence.text)].add(intent)
@@ -70,9 +70,9 @@ class CnnIntentClassifier(Component, IntentClassifier):
 
         use_training_device(Project().settings().device)
         examples = [
-            (sentence_of(m, self._language), m.get("intent"))
-            for m in training_data.intent_examples
-            if m.get("text")
+            (sentence_of(example, self._language), example.get("intent"))
+            for example in training_data.intent_examples
+            if example.get("text")
         ]
         options = IntentOptions(**self._options.dict(exclude={"language"}))
         with self._storing() as folder:
@@ -88,7 +88,7 @@ class CnnIntentClassifier(Component, IntentClassifier):
         self._known = read_versioned(folder / _EXAMPLES, _FORMAT)["intents"] if has_examples else {}
 
     def _rank(self, sentence: Sentence) -> list[tuple[str, float]]:
-        """An example that a designer wrote keeps its intent, however short it is."""
+        """Rank the intents. An example that a designer wrote keeps its own, however short it is."""
         ranked = self._classifier.rank(sentence)
         if not (known := self._known.get(squeeze(sentence.text))):
             return ranked

@@ -43,7 +43,10 @@ def _own_action_has_failed(turn: Turn) -> bool:
 def _refused_intent(text: str, domain: Domain) -> str | None:
     """Return the intent of a payload that was not accepted, which a form would take for words."""
     payload = _REFUSED_PAYLOAD.fullmatch(text)
-    return payload[1] if payload and (payload[2] or payload[1] in domain.intents) else None
+    if not payload:
+        return None
+    intent, entities = payload.groups()
+    return intent if entities or intent in domain.intents else None
 
 
 class _Options(PolicyOptions, LanguageOptions):
@@ -55,7 +58,10 @@ class _Options(PolicyOptions, LanguageOptions):
     DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True
 )
 class CourtesyPolicy(ReflexPolicy):
-    """A refused message is taken back, so a form goes on where it was."""
+    """Refuses an empty or overlong message or an unknown button, and apologises for a failure.
+
+    A refused message is taken back, so a form goes on where it was.
+    """
 
     NEEDS: ClassVar[tuple[str, ...]] = (_NO_TEXT, _TOO_LONG, _UNAVAILABLE)
     OPTIONS = _Options
@@ -70,7 +76,7 @@ class CourtesyPolicy(ReflexPolicy):
         return {"language": self._options.language_code(self._context)}
 
     @cached_property
-    def _longest(self) -> int:
+    def _longest_message(self) -> int:
         # A model of the first release kept no language.
         code = self._learnt.get("language") or Project().language_code()
         # Most other languages need about as many letters as English does.
@@ -78,7 +84,7 @@ class CourtesyPolicy(ReflexPolicy):
 
     def _refusal(self, text: str, domain: Domain) -> str | None:
         """Return the response to a message that is not to be acted on."""
-        if text.strip() and len(text) > self._longest:
+        if text.strip() and len(text) > self._longest_message:
             return _TOO_LONG
         if not any(map(str.isalnum, text)):
             return _NO_TEXT

@@ -45,8 +45,9 @@ class _Options(PolicyOptions):
     DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True
 )
 class KnowledgePolicy(ReflexPolicy):
-    """The intent classifier has never seen the clinic's entries, so a good entry outranks it.
+    """Runs `action_try_knowledge` before the rule for one of `intents`.
 
+    The intent classifier has never seen the clinic's entries, so a good entry outranks it.
     Intents that are not listed, buttons, forms and confirmations are left alone.
     """
 
@@ -54,16 +55,20 @@ class KnowledgePolicy(ReflexPolicy):
     OPTIONS = _Options
     _options: _Options
 
+    def _should_try(self, turn: Turn, tracker: DialogueStateTracker) -> bool:
+        message = turn.message
+        # A turn of a test story has no channel, and its actions do not run.
+        is_typed = bool(message.input_channel) and not (message.text or "").startswith("/")
+        is_listed = message.intent_name in self._options.intents
+        is_free = not tracker.active_loop_name and not _answers_other_flow(turn, tracker)
+        return is_typed and is_listed and is_free
+
     def _react(
         self, turn: Turn, tracker: DialogueStateTracker, domain: Domain
     ) -> tuple[str, Iterable[Event]] | None:
-        message = turn.message
         if not turn.actions:
-            # A turn of a test story has no channel, and its actions do not run.
-            is_typed = message.input_channel and not (message.text or "").startswith("/")
-            is_listed = message.intent_name in self._options.intents
-            is_free = not tracker.active_loop_name and not _answers_other_flow(turn, tracker)
-            return (TRY_KNOWLEDGE, []) if is_typed and is_listed and is_free else None
+            return (TRY_KNOWLEDGE, []) if self._should_try(turn, tracker) else None
+        # The action takes itself back when it has found no good entry.
         if turn.actions != [TRY_KNOWLEDGE] or isinstance(turn.events[-1], ActionReverted):
             return None
         if isinstance(turn.events[-1], ActionExecuted):

@@ -26,7 +26,7 @@ from ._messages import LONGEST_READ, lexicon_with_nlu_data
 from ._options import LanguageOptions
 
 _FORMAT = 2  # Format 1 had no broader terms, and still loads.
-_USUAL_MODEL = "en_core_web_sm"
+_DEFAULT_SPACY_MODEL = "en_core_web_sm"
 
 
 class _Options(LanguageOptions):
@@ -49,15 +49,22 @@ class MedicalTokenizer(Component, Tokenizer):
         Component.__init__(self, config, storage, resource)
         Tokenizer.__init__(self, self._options.dict())
         self._tokenizer = tokenizer.Tokenizer(Lexicon())
-        self._model = ""
+        self._spacy_model = ""
 
-    def _use_model(self, name: str) -> None:
+    def _chosen_spacy_model(self) -> str:
+        """Return the option's model, or else for English the default one if it is installed."""
+        if self._options.spacy_model is not None:
+            return self._options.spacy_model
+        has_default = self._language.code == "en" and find_spec(_DEFAULT_SPACY_MODEL)
+        return _DEFAULT_SPACY_MODEL if has_default else ""
+
+    def _use_spacy_model(self, name: str) -> None:
         if name and not find_spec(name):
             raise InvalidConfigException(
                 f"MedicalTokenizer needs the spaCy model {name}. Install it, or train "
                 "again without it."
             )
-        self._model = name
+        self._spacy_model = name
 
     @classmethod
     def fingerprint_addon(cls, config: dict[str, Any]) -> str:
@@ -69,19 +76,18 @@ class MedicalTokenizer(Component, Tokenizer):
         path = data_file(self._options.lexicon, LEXICON, self._language)
         lexicon = lexicon_with_nlu_data(path, training_data)
         self._tokenizer = tokenizer.Tokenizer(lexicon, self._language)
-        usual = _USUAL_MODEL if self._language.code == "en" and find_spec(_USUAL_MODEL) else ""
-        self._use_model(usual if self._options.spacy_model is None else self._options.spacy_model)
+        self._use_spacy_model(self._chosen_spacy_model())
         with self._storing() as folder:
             write_versioned(
                 folder / "lexicon.json",
                 _FORMAT,
-                {"terms": lexicon.to_json(), "spacy_model": self._model},
+                {"terms": lexicon.to_json(), "spacy_model": self._spacy_model},
             )
         return self._resource
 
     def _read(self, folder: Path) -> None:
         stored = read_versioned(folder / "lexicon.json", _FORMAT)
-        self._use_model(stored["spacy_model"])
+        self._use_spacy_model(stored["spacy_model"])
         self._tokenizer = tokenizer.Tokenizer(Lexicon.from_json(stored["terms"]), self._language)
 
     def process_training_data(self, training_data: TrainingData) -> TrainingData:
@@ -93,15 +99,13 @@ class MedicalTokenizer(Component, Tokenizer):
     def tokenize(self, message: Message, attribute: str) -> list[Token]:
         """Tokenise one attribute of a message."""
         text = message.get(attribute)[:LONGEST_READ]
-        tags = tags_from_model(text, self._model) if self._model else {}
-        tokens = [
-            Token(
-                t.text,
-                t.start,
-                t.end,
-                {"pos": tags.get(t.start, t.pos), "term": t.term, "term_type": t.term_type},
-            )
-            for t in self._tokenizer(text).tokens
-        ]
-        # Rasa's featurizers fail on a text without tokens.
-        return tokens or ([Token(text, 0)] if text else [])
+        tags = tags_from_model(text, self._spacy_model) if self._spacy_model else {}
+        tokens = []
+        for word in self._tokenizer(text).tokens:
+            pos = tags.get(word.start, word.pos)
+            data = {"pos": pos, "term": word.term, "term_type": word.term_type}
+            tokens.append(Token(word.text, word.start, word.end, data))
+        if text and not tokens:
+            # Rasa's featurizers fail on a text without tokens.
+            return [Token(text, 0)]
+        return tokens

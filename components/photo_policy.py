@@ -27,7 +27,10 @@ class _Options(PolicyOptions):
     DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True
 )
 class PhotoPolicy(ReflexPolicy):
-    """A rule cannot do this: the text keeps its own intent, and a form would swallow it."""
+    """Ends any form and runs the photo's action.
+
+    A rule cannot do this: the text keeps its own intent, and a form would swallow it.
+    """
 
     NEEDS: ClassVar[tuple[str, ...]] = (_ACTION,)
     OPTIONS = _Options
@@ -39,5 +42,6 @@ class PhotoPolicy(ReflexPolicy):
             return None
         if not turn.actions:
             return _ACTION, leaving_form(tracker)
+        # An action that left no event has failed, and `CourtesyPolicy` apologises for that.
         failed = turn.actions == [_ACTION] and isinstance(turn.events[-1], ActionExecuted)
         return None if failed else (LISTEN, [])

@@ -21,7 +21,7 @@ _OWN_EXITS = "forms_with_own_exit"
 
 
 def _is_offered_answer(text: str | None, tracker: DialogueStateTracker) -> bool:
-    """A form may well offer 取消 as one answer to its question."""
+    """Tell whether a text is one of the form's own buttons, which may well include 取消."""
     buttons = tracker.latest_bot_utterance.data.get("buttons") or []
     payloads = [button.get("payload") for button in buttons]
     return text in payloads and not str(text).startswith("/")
@@ -38,8 +38,9 @@ class _Options(PolicyOptions):
     DefaultV1Recipe.ComponentType.POLICY_WITHOUT_END_TO_END_SUPPORT, is_trainable=True
 )
 class StopPolicy(ReflexPolicy):
-    """A rule names one form, and never applies while a slot takes any text.
+    """Ends the active form, empties its slots and says `utter_stopped`.
 
+    A rule cannot do this: it names one form, and never applies while a slot takes any text.
     A form for which a rule or a story says what follows one of `intents` is left to that.
     """
 
@@ -48,6 +49,7 @@ class StopPolicy(ReflexPolicy):
     _options: _Options
 
     def _learn(self, trackers: list[TrackerWithCachedStates]) -> dict[str, Any]:
+        """Note the forms during which some rule or story has one of `intents`."""
         forms = set()
         for tracker in trackers:
             form = None
@@ -65,7 +67,8 @@ class StopPolicy(ReflexPolicy):
             first = next(event for event in turn.events if isinstance(event, ActionExecuted))
             if first.policy != type(self).__name__:
                 return None
-            return LISTEN if _STOPPED in turn.actions else _STOPPED, []
+            next_action = LISTEN if _STOPPED in turn.actions else _STOPPED
+            return next_action, []
         form = tracker.active_loop_name
         if not form or form in self._learnt[_OWN_EXITS]:
             return None

@@ -75,26 +75,30 @@ class SynonymLinker(Component, EntityExtractorMixin):
         """Link each message's entities."""
         for message in messages:
             text = text_of(message)
-            entities = message.get("entities") or []
-            # An entity of a button has no offsets, and one may lie beyond what is read.
-            placed = [e for e in entities if "end" in e and e["end"] <= len(text)]
-            given = {
-                Span(entity["start"], entity["end"], entity["entity"]): entity for entity in placed
-            }
-            tagged = [span for span, entity in given.items() if entity.get("extractor") == _TAGGER]
-            mentions = self._finder.find(
-                text, tagged, [span for span in given if span not in tagged]
-            )
-            wanted = self._options.types
-            linked = [
-                self._entity(text, mention, given.get(mention.span))
-                for mention in mentions
-                if mention.span in given or not wanted or mention.span.type in wanted
-            ]
-            message.set(
-                "entities", linked + [e for e in entities if e not in placed], add_to_output=True
-            )
+            placed = []
+            unplaced = []
+            for entity in message.get("entities") or []:
+                # An entity of a button has no offsets, and one may lie beyond what is read.
+                if "end" in entity and entity["end"] <= len(text):
+                    placed.append(entity)
+                else:
+                    unplaced.append(entity)
+            message.set("entities", self._linked(text, placed) + unplaced, add_to_output=True)
         return messages
+
+    def _linked(self, text: str, entities: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Link the entities of earlier components, and add the terms that they have missed."""
+        given = {
+            Span(entity["start"], entity["end"], entity["entity"]): entity for entity in entities
+        }
+        tagged = [span for span, entity in given.items() if entity.get("extractor") == _TAGGER]
+        from_others = [span for span in given if span not in tagged]
+        wanted = self._options.types
+        return [
+            self._entity(text, mention, given.get(mention.span))
+            for mention in self._finder.find(text, tagged, from_others)
+            if mention.span in given or not wanted or mention.span.type in wanted
+        ]
 
     def _entity(self, text: str, mention: Mention, given: dict[str, Any] | None) -> dict[str, Any]:
         span = mention.span

@@ -27,6 +27,7 @@ def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) ->
         return []
     earlier = tracker.get_slot(_EXCHANGES)
     last = earlier[-1:] if isinstance(earlier, list) else []
+    # The keys are fields of the actions' `Exchange`.
     exchange = {
         "question": text,
         "alarm": True,
@@ -75,7 +76,8 @@ class TriagePolicy(ReflexPolicy):
         replies = alarm_responses(alarm)
         if turn.actions:
             unsaid = [reply for reply in replies if reply not in turn.actions]
-            return unsaid[0] if unsaid else LISTEN, []
+            next_action = unsaid[0] if unsaid else LISTEN
+            return next_action, []
         text = turn.message.text or ""
         # The gate of `medqa serve` has sent the alert for an alarm that it noted.
         is_alerted = noted_assessment(text) == alarm
