@@ -29,6 +29,7 @@ def respond_to_called_off_alarm(turn: Turn) -> Events | None:
         # The answer would be the usual dose.
         turn.say("utter_emergency")
         return memory.keep()
+    # Calling the alarm off also ends the withholding of entries on medicines.
     memory.is_at_risk = False
     context = Context(patient=memory.patient)
     events = turn.say_replies(Conversation(turn.answerer).replies(memory.question, context))

@@ -57,11 +57,12 @@ class KnowledgeAction(Action, ABC):
 
 
 def _add_review_dates(dispatcher: CollectingDispatcher, domain: DomainDict, language: str) -> None:
-    """The line joins the answer, so that it shows whatever an operator made of `utter_answer`."""
+    """Add the reviewer's line to the answer itself, so that any wording of the reply shows it."""
     for message in dispatcher.messages:
         if message.get("review_date"):
             own = domain.get("responses", {}).get(REVIEW_RESPONSE)
-            wording = (own or starter_responses(language)[REVIEW_RESPONSE])[0].get("text", "")
+            variants = own or starter_responses(language)[REVIEW_RESPONSE]
+            wording = variants[0].get("text", "")
             for name in ("reviewer", "review_date"):
                 wording = wording.replace(f"{{{name}}}", message[name])
             message["answer"] = f"{message['answer']}\n{wording}".rstrip()
@@ -70,7 +71,7 @@ def _add_review_dates(dispatcher: CollectingDispatcher, domain: DomainDict, lang
 def fill_missing_responses(
     dispatcher: CollectingDispatcher, domain: DomainDict, language: str
 ) -> None:
-    """A project keeps the domain that it was made with, so newer responses need a default."""
+    """Use the starter's wording for each response that the project's older domain lacks."""
     if "responses" not in domain:
         return
     for message in dispatcher.messages:

@@ -22,26 +22,27 @@ Events = list[dict[str, Any]]
 
 @dataclass
 class Exchange:
-    """A question as it was typed, the entry that answered it, and others to offer.
+    """One question and what became of it. The slot `exchanges` stores these fields by name."""
 
-    `understood` is the analysed question. `TriagePolicy` leaves an exchange that is an
-    `alarm`, and the complaint form one that is `vague`. The last exchange holds the `patient`,
-    and the `label` of a photo that is still the topic.
-    """
-
+    # As it was typed.
     question: str = ""
+    # The id of the entry that was given, and the ids of others that were offered or may be.
     answered: str = ""
     others: list[str] = field(default_factory=list)
     passages_shown: int = 0
+    # The analysed question, from `Question.to_json`.
     understood: list[list[str]] = field(default_factory=list)
+    # The last exchange holds the patient, and the label of a photo that is still the topic.
     patient: dict[str, Any] = field(default_factory=dict)
     label: dict[str, Any] = field(default_factory=dict)
+    # Set by `TriagePolicy`.
     alarm: bool = False
     # Of an alarm: whether no ambulance was called for, and how many messages have followed it.
     is_only_crisis: bool = False
     follow_ups: int = 0
     # The conversation has had an alarm of self-harm.
     self_harm: bool = False
+    # Set by the complaint form, whose question is still open.
     vague: bool = False
     # Only for a message that staff try.
     evidence: dict[str, Any] = field(default_factory=dict)
@@ -57,8 +58,8 @@ class Memory:
         self.topic: str = tracker.get_slot("topic") or ""
         self.last = self.exchanges[-1] if self.exchanges else Exchange()
         self.is_at_risk = any(exchange.self_harm for exchange in self.exchanges)
-        stored = next((e.patient for e in reversed(self.exchanges) if e.patient), {})
-        self.patient = Patient(**stored)
+        patients = [exchange.patient for exchange in self.exchanges if exchange.patient]
+        self.patient = Patient(**patients[-1]) if patients else Patient()
         label = Label(**self.last.label) if self.last.label else None
         self.label = label if label and label.topic == self.topic else None
         self.question = self._last_question()
@@ -91,12 +92,24 @@ class Memory:
     def offered(self) -> list[str]:
         """Return the ids of the entries that wait for the user's choice."""
         current = [self.last] if self.last.alarm else reversed(self.exchanges)
-        return next((e.others for e in current if e.others and not e.answered), [])
+        for exchange in current:
+            if exchange.others and not exchange.answered:
+                return exchange.others
+        return []
 
     def last_answered(self, entry_id: str = "") -> Exchange | None:
         """Return the latest exchange that this entry answered, or without an id that any did."""
-        answered = (e for e in reversed(self.exchanges) if e.answered)
-        return next((e for e in answered if entry_id in ("", e.answered)), None)
+        for exchange in reversed(self.exchanges):
+            if exchange.answered and (not entry_id or exchange.answered == entry_id):
+                return exchange
+        return None
+
+    def offering(self, entry_id: str) -> Exchange:
+        """Return the exchange that offered an entry, or an empty one."""
+        for exchange in self.exchanges:
+            if entry_id in exchange.others:
+                return exchange
+        return Exchange()
 
     def keep(
         self,
@@ -106,11 +119,12 @@ class Memory:
     ) -> Events:
         """Return the events that set the slots. What is not given stays as it was."""
         patient = patient or self.patient
-        stored = [asdict(e) for e in (self.exchanges if exchanges is None else exchanges)]
-        stored = stored or [asdict(Exchange())]
+        exchanges = self.exchanges if exchanges is None else exchanges
+        topic = self.topic if topic is None else topic
+        # There is always a last exchange, since it holds what outlasts a question.
+        stored = [asdict(exchange) for exchange in exchanges or [Exchange()]]
         stored[-1]["patient"] = patient.to_json()
         stored[-1]["self_harm"] = self.is_at_risk
-        topic = self.topic if topic is None else topic
         stored[-1]["label"] = asdict(self.label) if self.label and self.label.topic == topic else {}
         events = [
             SlotSet("exchanges", stored),
@@ -118,7 +132,7 @@ class Memory:
         ]
         # A project from an earlier release does not have these slots.
         for name, value in _patient_slots(patient).items():
-            if self._slots.get(name, value) != value:
+            if name in self._slots and self._slots[name] != value:
                 events.append(SlotSet(name, value))
         return events
 

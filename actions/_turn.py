@@ -26,16 +26,18 @@ from rasa_medqa.text.patients import Patient
 
 from ._memory import Events, Exchange, Memory
 
+# So many other candidates are kept, to be offered if the answer does not help.
 _RUNNERS_UP = 3
 _UNSUITED = (Fit.OTHER, Fit.NOT_WRITTEN_FOR)
 
 
 def literal(text: str) -> str:
-    """Rasa splits a reply at a blank line, and takes `0[` for a placeholder of its own."""
+    """Escape a text for Rasa, which splits it at a blank line and takes `0[` for a placeholder."""
     return re.sub(r"\n\s*\n", "\n", text).replace("0[", "0\u2060[")
 
 
 def _json_string(text: str) -> str:
+    """Return the inside of a JSON string, with `[` escaped for the same reason as in `literal`."""
     return json.dumps(text, ensure_ascii=False)[1:-1].replace("[", "\\u005b")
 
 
@@ -86,18 +88,19 @@ class Turn:
 
     def say_answer(self, entry: Entry, exchange: Exchange) -> bool:
         """Give an entry's answer or its next passage, with the source. Tell if there was one."""
-        left = passages(entry, exchange.question, self.language)[exchange.passages_shown :]
-        if not left or entry.awaits_review:
+        unread = passages(entry, exchange.question, self.language)[exchange.passages_shown :]
+        if not unread or entry.awaits_review:
             return False
         exchange.passages_shown += 1
-        source = " ".join(filter(None, dict.fromkeys((entry.source, entry.link))))
-        response = "utter_answer_start" if left[1:] else "utter_answer"
+        distinct_sources = dict.fromkeys((entry.source, entry.link))
+        source = " ".join(filter(None, distinct_sources))
+        response = "utter_answer_start" if len(unread) > 1 else "utter_answer"
         # Where reviews are required, the date is an approval's, and not one that a file has given.
         signed = {"reviewer": entry.reviewer, "review_date": entry.review_date}
         self.say(
             response if source else f"{response}_without_source",
             question=entry.question,
-            answer=left[0],
+            answer=unread[0],
             source=source,
             entry_id=_json_string(entry.id),
             **(signed if self.answerer.store.requires_review else {}),
@@ -109,14 +112,16 @@ class Turn:
             return
         if patient.pregnant or patient.nursing:
             self.say(f"utter_not_for_{patient.group}")
+        elif fit == Fit.NOT_WRITTEN_FOR:
+            self.say("utter_not_for_child")
         else:
-            self.say(
-                "utter_not_for_child" if fit == Fit.NOT_WRITTEN_FOR else "utter_not_for_patient"
-            )
+            self.say("utter_not_for_patient")
 
     def withholds(self, entries: Sequence[Entry]) -> bool:
-        """Give somebody who has spoken of self-harm the crisis line, in place of any medicine."""
-        if self.memory.is_at_risk and any(is_on_medicine(e, self.answerer) for e in entries):
+        """After self-harm, give the crisis line in place of any medicine, and tell if it did."""
+        if not self.memory.is_at_risk:
+            return False
+        if any(is_on_medicine(entry, self.answerer) for entry in entries):
             self.say("utter_crisis")
             return True
         return False
@@ -135,12 +140,14 @@ class Turn:
             self._warn_if_unsuited(best.fit, question.patient)
             self.say_answer(best.entry, exchange)
             exchange.answered = best.entry.id
-            exchange.others = [c.entry.id for c in rest if c.fit != Fit.OTHER][:_RUNNERS_UP]
+            suited = [candidate.entry.id for candidate in rest if candidate.fit != Fit.OTHER]
+            exchange.others = suited[:_RUNNERS_UP]
             return exchange
         self.feedback.record(self.tracker.sender_id, question.text, "", "declined")
         if result.decision == "suggest":
             entries = [candidate.entry for candidate in result.suggestions]
-            self._warn_if_unsuited(max(c.fit for c in result.suggestions), question.patient)
+            best_fit = max(candidate.fit for candidate in result.suggestions)
+            self._warn_if_unsuited(best_fit, question.patient)
             self.offer("utter_ask_who" if result.depends_on_patient else "utter_suggest", entries)
             exchange.others = [entry.id for entry in entries]
         else:
@@ -157,7 +164,7 @@ class Turn:
         """Answer with an entry that the user has picked."""
         if self.withholds([entry]):
             return self.memory.keep()
-        offering = next((e for e in self.memory.exchanges if entry.id in e.others), Exchange())
+        offering = self.memory.offering(entry.id)
         if offering.question:
             self.feedback.record(self.tracker.sender_id, offering.question, entry.id, "chosen")
         stored = self.answerer.read_entry(entry)
@@ -165,7 +172,8 @@ class Turn:
         patient = (
             self.memory.patient if self.memory.patient.is_known else patient_implied_by(stored)
         )
-        self._warn_if_unsuited(fit_of(replace(stored.question, patient=patient), stored), patient)
+        fit = fit_of(replace(stored.question, patient=patient), stored)
+        self._warn_if_unsuited(fit, patient)
         chosen = Exchange(
             question=offering.question or entry.question,
             answered=entry.id,

@@ -15,7 +15,7 @@ from .start_complaint import SLOTS
 
 
 class ActionAnswerComplaint(KnowledgeAction):
-    """Adds `utter_lasting_complaint` when it has gone on for long."""
+    """Follows the complaint form. Adds `utter_lasting_complaint` when it has gone on for long."""
 
     def name(self) -> str:
         """Return the name that stories use."""
@@ -25,8 +25,8 @@ class ActionAnswerComplaint(KnowledgeAction):
         """Ask the knowledge base what to do, and empty the form."""
         tokenizer = turn.answerer.tokenizer
         what, who, duration = (str(turn.tracker.get_slot(slot) or "") for slot in SLOTS)
-        complaint = turn.memory.question if turn.memory.last.vague else None
-        complaint = complaint or analyse(tokenizer, "")
+        gathered = turn.memory.question if turn.memory.last.vague else None
+        complaint = gathered or analyse(tokenizer, "")
         # A form without `validate_complaint_form` leaves the replies in its slots alone.
         if what not in complaint.text:
             complaint = complaints.with_reply(complaint, analyse(tokenizer, what))

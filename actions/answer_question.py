@@ -13,8 +13,9 @@ from ._memory import Events, Exchange
 from ._photo import respond_about_photo
 from ._turn import Turn
 
-# From this confidence, an out-of-scope message is told so, unless an entry is worth offering.
+# From this confidence in the intent, an out-of-scope message is told so.
 _SURELY_OUT_OF_SCOPE = 0.85
+# It is not if some entry has this confidence.
 _WORTH_OFFERING = 0.2
 
 

@@ -33,21 +33,22 @@ from ._photo import answer_about, offer_questions, photo_questions
 from ._turn import Turn
 
 # With more photos than this in the queue, the last would wait until its channel gives up.
-_WAITING = 6
+_MOST_WAITING = 6
 # How long the first photo waits for ResNet-50 to arrive.
 _DOWNLOAD_SECONDS = 20
+# Each has a response, `utter_photo_FAULT`.
 _FAULTS = ("too_large", "unreadable", "busy", "missing")
 logger = logging.getLogger(__name__)
 
 
 class ActionCaptionImage(KnowledgeAction):
-    """Photos have a thread of their own, so that text answers never wait for them."""
+    """Reads a photo. Photos have a thread of their own, so text answers never wait for them."""
 
     def __init__(self) -> None:
         super().__init__()
         project = Project()
         self._photos = Photos(project)
-        self._queue = BoundedQueue(_WAITING)
+        self._queue = BoundedQueue(_MOST_WAITING)
         self._viewer = open_viewer(project, patience=_DOWNLOAD_SECONDS)
 
     def name(self) -> str:
@@ -85,7 +86,7 @@ class ActionCaptionImage(KnowledgeAction):
         tracker.latest_message.update(text=text, metadata={IMAGE_ID: image_id})
 
     def respond(self, turn: Turn) -> Events:
-        """The photo always replaces the topic, so that 这个 never means an earlier one."""
+        """Reply to a photo. It always replaces the topic, so 这个 never means an earlier one."""
         image_id = (turn.tracker.latest_message.get("metadata") or {}).get(IMAGE_ID)
         image = self._photos.get(turn.tracker.sender_id, str(image_id))
         if not image:

@@ -29,10 +29,11 @@ class ActionRecordFeedback(KnowledgeAction):
             turn.feedback.vote(sender, judged.question, judged.answered, helped=helped)
         if helped:
             turn.say("utter_glad_it_helped")
-        elif others := [entry for other in judged.others if (entry := store.get(other))]:
-            turn.offer("utter_offer_others", others)
-            offering = replace(judged, answered="", others=[entry.id for entry in others])
-            return turn.memory.keep([offering])
-        else:
+            return turn.memory.keep()
+        others = [entry for entry in map(store.get, judged.others) if entry]
+        if not others:
             turn.say("utter_no_others")
-        return turn.memory.keep()
+            return turn.memory.keep()
+        turn.offer("utter_offer_others", others)
+        offering = replace(judged, answered="", others=[entry.id for entry in others])
+        return turn.memory.keep([offering])

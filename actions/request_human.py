@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class ActionRequestHuman(Action):
-    """Calls the same webhook as triage does."""
+    """Hands the chat to staff, whom it alerts by the same webhook as triage does."""
 
     def __init__(self) -> None:
         project = Project()
@@ -45,6 +45,7 @@ class ActionRequestHuman(Action):
         metadata = tracker.latest_message.get("metadata") or {}
         response = "utter_contact"
         values: dict[str, str] = {}
+        # `medqa serve` sets this key only if the clinic has agents.
         if CAN_PUSH in metadata:
             typed = "" if text.startswith("/") else text
             try:

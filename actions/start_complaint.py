@@ -14,7 +14,7 @@ SLOTS = ("complaint", "patient", "duration")
 
 
 class ActionStartComplaint(KnowledgeAction):
-    """Also clears what an abandoned form has left behind."""
+    """Runs before the complaint form. Also clears what an abandoned form has left behind."""
 
     def name(self) -> str:
         """Return the name that stories use."""

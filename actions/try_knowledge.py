@@ -58,9 +58,8 @@ class ActionTryKnowledge(KnowledgeAction):
         if not is_small_talk and (events := respond_after_alarm(turn)):
             return events
         context = Context(patient=turn.memory.patient)
-        is_follow_up = wording.is_detail(message) or message.language.questions.question.search(
-            message.sentence.text
-        )
+        is_question = message.language.questions.question.search(message.sentence.text)
+        is_follow_up = is_question or wording.is_detail(message)
         if is_follow_up and turn.intent not in _COURTESIES:
             if events := respond_about_photo(turn):
                 return events
@@ -74,5 +73,5 @@ class ActionTryKnowledge(KnowledgeAction):
         return turn.say_replies(replies)
 
     def fail(self, dispatcher: CollectingDispatcher) -> Events:
-        """A greeting needs no knowledge base."""
+        """Leave the turn to the rules, since a greeting needs no knowledge base."""
         return [ActionReverted()]

@@ -13,7 +13,7 @@ from .start_complaint import SLOTS
 
 
 class ValidateComplaintForm(KnowledgeAction):
-    """A reply need not answer the question that was asked."""
+    """Reads each reply for all three slots, since it need not answer what was asked."""
 
     def name(self) -> str:
         """Return the name that stories use."""
@@ -26,7 +26,8 @@ class ValidateComplaintForm(KnowledgeAction):
         if requested not in SLOTS or not turn.tracker.get_slot(requested):
             return []
         reply = turn.message
-        complaint = complaints.with_reply(turn.memory.question or reply.with_tokens([]), reply)
+        so_far = turn.memory.question or reply.with_tokens([])
+        complaint = complaints.with_reply(so_far, reply)
         slots = {slot: turn.tracker.get_slot(slot) for slot in SLOTS}
         # "I don't know" closes a question. Any other reply beside the point leaves it open.
         if not complaints.is_unsure(reply) and requested != "duration":
