@@ -11,6 +11,7 @@ from sanic.request import Request
 
 from rasa_medqa.project.settings import Settings
 
+# The chat apps check their platform's signature. These have none.
 _UNSIGNED_CHANNELS = (
     "/webhooks/rest",
     "/webhooks/upload",
@@ -70,7 +71,11 @@ def _is_from_this_machine(request: Request) -> bool:
 def may_pass(
     request: Request, settings: Settings, host: str, socket_paths: Sequence[str] = ()
 ) -> bool:
-    """Without a token, only programs on this machine pass. `socket_paths` are Socket.IO's."""
+    """Tell whether a request may use its route. `socket_paths` are Socket.IO's.
+
+    The unsigned channels and /metrics need the token. Without one, only programs on this machine
+    pass, unless `open_rest` opens the channels.
+    """
     # The router also takes other spellings of a path, such as //metrics.
     path = f"/{request.route.path}" if request.route else request.path
     is_channel = path.startswith((*_UNSIGNED_CHANNELS, *socket_paths))

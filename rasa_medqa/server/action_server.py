@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 
 class ActionServer:
-    """Starts its child at once. Rasa uses it as the action endpoint."""
+    """The action server's process, started at once. Rasa uses this as its `EndpointConfig`."""
 
     url = "the action server of medqa serve"
 
@@ -45,7 +45,9 @@ class ActionServer:
             connector=aiohttp.TCPConnector(keepalive_timeout=_KEEPALIVE_SECONDS, limit=0),
             timeout=aiohttp.ClientTimeout(turn_seconds),
         )
+        # The calls of this package's actions, which are given up as soon as the server freezes.
         self._own_calls: set[asyncio.Task[Any]] = set()
+        # For `anticipate`.
         self._hints = socket.socket(type=socket.SOCK_DGRAM)
         self._hints.setblocking(False)
         self._hints.bind(("127.0.0.1", 0))
@@ -54,10 +56,10 @@ class ActionServer:
     def _start(self) -> None:
         self._running.close()
         self._port_file.unlink(missing_ok=True)
-        command = "rasa_medqa.server.actions_child", str(self._port_file)
         self._port = ""
         self._is_frozen = False
-        self._process = self._running.enter_context(child(*command))
+        process = child("rasa_medqa.server.actions_child", str(self._port_file))
+        self._process = self._running.enter_context(process)
 
     @property
     def is_ready(self) -> bool:

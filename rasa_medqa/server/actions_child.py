@@ -22,14 +22,20 @@ _QUESTION = "怎么办 what to do"
 _LARGEST_DATAGRAM = 65_536
 
 
+def _has_answerer() -> bool:
+    """Tell whether any action has opened the knowledge base. A bot may have none of ours."""
+    from rasa_medqa.project.live import shared_answerer
+
+    return shared_answerer.cache_info().currsize > 0
+
+
 async def _check_knowledge(_: Any) -> Any:
     """Put a question to the knowledge base, the way that a patient's takes."""
     from sanic import response
 
     from rasa_medqa.project.live import shared_answerer
 
-    # A bot whose actions include none of ours has no knowledge base to check.
-    if shared_answerer.cache_info().currsize:
+    if _has_answerer():
         try:
             await asyncio.to_thread(lambda: shared_answerer(Path.cwd()).current().ask(_QUESTION))
         except MedqaError:
@@ -42,7 +48,7 @@ def _keep_anticipating(hints: socket.socket) -> None:
     from rasa_medqa.answering.dialogue.conversation import Conversation
     from rasa_medqa.project.live import shared_answerer
 
-    while shared_answerer.cache_info().currsize:
+    while _has_answerer():
         text = hints.recv(_LARGEST_DATAGRAM).decode(errors="replace")
         # The turn itself meets the same fault, and reports it.
         with suppress(Exception):
@@ -57,9 +63,9 @@ def main(port_file: str) -> None:
 
     logging.getLogger("rasa_medqa").setLevel(logging.INFO)
     keep_logs_private()
-    own = Path("actions").is_dir() or Path("actions.py").exists()
+    has_own_actions = Path("actions").is_dir() or Path("actions.py").exists()
     # No CORS: a web page must not be able to call it through a browser on this host.
-    app = create_app("actions" if own else "rasa_medqa.actions", cors_origins=[])
+    app = create_app("actions" if has_own_actions else "rasa_medqa.actions", cors_origins=[])
     app.add_route(_check_knowledge, "/knowledge")
     gc.freeze()  # Else every full collection walks the dictionaries.
     listener = socket.create_server(("127.0.0.1", 0))

@@ -62,7 +62,8 @@ async def load_agent(model: Path, endpoints_file: Path | None = None) -> Agent:
         # Rasa's wrapper would hide a failing store, and carry on in memory.
         agent.tracker_store = trackers
         agent.processor = Processor(model, trackers, locks, agent.nlg)
-        agent.domain = trackers.domain = agent.processor.domain
+        agent.domain = agent.processor.domain
+        trackers.domain = agent.domain
         agent.nlg.responses = agent.domain.responses
     await agent.parse_message("hello")
     return agent

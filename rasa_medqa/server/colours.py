@@ -7,7 +7,9 @@ from collections.abc import Sequence
 # WCAG 2's least contrast for ordinary text, and its weights of red, green and blue.
 _LEAST_CONTRAST = 4.5
 _WEIGHTS = (0.2126, 0.7152, 0.0722)
+# What WCAG 2 adds to each luminance for ambient light.
 _FLARE = 0.05
+# The way from a colour to black or white is tried in so many steps.
 _STEPS = 50
 # The backgrounds of a message in colours.css.
 _LIGHT_CARD = "#ffffff"
@@ -35,6 +37,7 @@ def contrast(one: str, other: str) -> float:
 
 
 def _readable(colour: str, background: str, towards: str) -> str:
+    """Mix a colour with as little of `towards` as gives enough contrast with the background."""
     pairs = list(zip(_channels(colour), _channels(towards), strict=True))
     for step in range(_STEPS):
         channels = bytes(round(start + (end - start) * step / _STEPS) for start, end in pairs)

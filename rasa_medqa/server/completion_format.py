@@ -45,7 +45,7 @@ class _StreamOptions(BaseModel):
 
 
 class CompletionRequest(BaseModel, allow_population_by_field_name=True):
-    """Other fields, such as `model` and `temperature`, are ignored."""
+    """A request's body. Other fields, such as `model` and `temperature`, are ignored."""
 
     messages: list[_Message]
     stream: bool | None = None
@@ -56,7 +56,8 @@ class CompletionRequest(BaseModel, allow_population_by_field_name=True):
 
     def transcript(self) -> list[Said]:
         """Return what the patient and the bot have said. A system prompt changes nothing."""
-        return [m.said() for m in self.messages if m.role in ("user", "assistant")]
+        spoken = [message for message in self.messages if message.role in ("user", "assistant")]
+        return [message.said() for message in spoken]
 
 
 def error_response(status: int, message: str) -> HTTPResponse:

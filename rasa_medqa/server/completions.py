@@ -29,8 +29,8 @@ from .transcripts import Said, Transcripts
 
 CHANNEL = "openai"
 _ANSWER = "action_answer_question"
-# Of a transcript that no conversation has come to, so many of the patient's messages are read.
-_MOST_RECALLED = 8
+# Of a transcript that matches no known conversation, so many of the patient's messages are read.
+_MOST_REPLAYED = 8
 # An emergency's reply waits this long for each use of a store that may be frozen.
 _ALARM_STORE_SECONDS = 0.3
 
@@ -38,6 +38,7 @@ logger = logging.getLogger(__name__)
 
 
 async def _within(seconds: float | None, use: Callable[..., Any], *arguments: object) -> Any:
+    """Make a call in a thread, and return None if it takes too long."""
     try:
         return await asyncio.wait_for(asyncio.to_thread(use, *arguments), seconds)
     except asyncio.TimeoutError:
@@ -45,7 +46,7 @@ async def _within(seconds: float | None, use: Callable[..., Any], *arguments: ob
 
 
 def _photo(url: str) -> dict[str, str]:
-    """The bot fetches no address that a caller names."""
+    """Return a photo's metadata. Only a data URL counts: the bot fetches no caller's address."""
     if not url:
         return {}
     return {IMAGE: url} if url.startswith("data:") else {IMAGE_FAULT: "missing"}
@@ -76,7 +77,7 @@ class Completions:
         self._gate = gate
         self._transcripts = Transcripts(project.short_lived_values())
         self._settings = project.settings()
-        self._longest = project.language().longest_message if self._has_answers else 0
+        self._longest_message = project.language().longest_message if self._has_answers else 0
 
     @property
     def _has_answers(self) -> bool:
@@ -91,17 +92,17 @@ class Completions:
         user = request.user or ""
         text = readable(last.text)
         is_alarm = await self._gate.is_alarm(text)
-        patience = _ALARM_STORE_SECONDS if is_alarm else None
+        timeout = _ALARM_STORE_SECONDS if is_alarm else None
         if request.chat_id:
             sender = f"{CHANNEL}:{request.chat_id}"
-        elif known := await _within(patience, self._transcripts.take, user, earlier):
+        elif known := await _within(timeout, self._transcripts.take, user, earlier):
             sender = known
         else:
             sender = f"{CHANNEL}:{uuid.uuid4().hex}"
             if not is_alarm:
                 await self._catch_up(sender, earlier)
         if number := typed_number(text):
-            payload = await _within(patience, self._transcripts.pressed, sender, int(number))
+            payload = await _within(timeout, self._transcripts.pressed, sender, int(number))
             text = payload or text
 
         output = CollectingOutputChannel()
@@ -109,26 +110,27 @@ class Completions:
         await self._gate.handle_message(message)
         reply, payloads = _as_text(output.messages, self._settings.public_url)
 
-        await _within(patience, self._transcripts.keep_buttons, sender, payloads)
+        await _within(timeout, self._transcripts.keep_buttons, sender, payloads)
         if not request.chat_id:
             transcript.append(Said("assistant", reply))
-            await _within(patience, self._transcripts.keep, sender, user, transcript)
+            await _within(timeout, self._transcripts.keep, sender, user, transcript)
         return completion_response(request, sender.removeprefix(f"{CHANNEL}:"), reply)
 
     async def _catch_up(self, sender: str, earlier: Sequence[Said]) -> None:
-        asked = [readable(said.text) for said in earlier if said.role == "user"][-_MOST_RECALLED:]
+        """Bring a new conversation to where its transcript stands, if that can be done in time."""
+        asked = [readable(said.text) for said in earlier if said.role == "user"][-_MOST_REPLAYED:]
         if asked and self._has_answers:
             try:
-                await asyncio.wait_for(self._recall(sender, asked), self._settings.turn_seconds)
+                await asyncio.wait_for(self._replay(sender, asked), self._settings.turn_seconds)
             except Exception as error:
                 logger.error("Earlier messages could not be read (%s).", type(error).__name__)
 
-    async def _recall(self, sender: str, asked: Sequence[str]) -> None:
+    async def _replay(self, sender: str, asked: Sequence[str]) -> None:
         """Learn the topic and the patient again. No policy runs, so nothing is booked twice."""
         unheard = CollectingOutputChannel()
         for text in asked:
             is_words = text.strip() and not text.lstrip().startswith("/")
-            if is_words and len(text) <= self._longest:
+            if is_words and len(text) <= self._longest_message:
                 await self._agent.log_message(UserMessage(text, unheard, sender, None, CHANNEL))
                 for action in (_ANSWER, "action_listen"):
                     await self._agent.execute_action(sender, action, unheard, None, None)

@@ -38,14 +38,16 @@ def check_configuration(project: Project) -> None:
 
 
 def _check_credentials(project: Project) -> None:
-    """Rasa would take `$NAME` for the secret itself, and an empty variable for no secret."""
+    """Refuse `$NAME`, which Rasa would take for the secret itself, and an empty variable."""
     path = project.root / "credentials.yml"
     for channel, options in read_yaml(path).items():
-        for name, value in options.items() if isinstance(options, dict) else ():
+        if not isinstance(options, dict):
+            continue
+        for name, value in options.items():
             place = f"{path}: {name} of {channel}"
             if bare := bare_variables(str(value)):
                 raise MedqaError(f"{place} should give its variable as ${{{bare[0]}}}.")
-            expanded(str(value), place)
+            expanded(str(value), place)  # Only for the error that it may raise.
 
 
 def _is_on_this_machine(block: object) -> bool:

@@ -91,7 +91,15 @@ _STATUSES = {
 }
 
 
+def _status_of(error: MedqaError) -> int:
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return status
+    return 400
+
+
 def _token(project: Project) -> str:
+    """Return the setting `console_token`, or else a random one that is kept in a file."""
     if token := project.settings().console_token:
         return token
     path = project.state / TOKEN_FILE
@@ -124,7 +132,8 @@ def _refusal(request: Request, error: MedqaError, status: int) -> HTTPResponse:
 
 
 def _set_cookie(reply: HTTPResponse, request: Request, key: str) -> None:
-    """With no path, a browser sends it below `console/api` alone, wherever a proxy put that."""
+    """Set the session's cookie, or with an empty key remove it."""
+    # With no path, a browser sends it below `console/api` alone, wherever a proxy put that.
     attributes = [f"{COOKIE}={key}", "HttpOnly", "SameSite=Strict"]
     if request.headers.get("origin", "").startswith("https://"):
         attributes.append("Secure")
@@ -134,6 +143,7 @@ def _set_cookie(reply: HTTPResponse, request: Request, key: str) -> None:
 
 
 def _require_page(request: Request) -> None:
+    """Guard against cross-site request forgery."""
     is_foreign = request.headers.get("sec-fetch-site", "same-origin") != "same-origin"
     if is_foreign or PAGE_HEADER not in request.headers:
         raise _ForbiddenError(
@@ -191,18 +201,17 @@ class _Routes:
 
 
 def _credentials(name: str = "", password: str = "", token: str = "") -> None:
-    """Declares what signing in takes."""
+    """Never called. `checked_arguments` checks a sign-in's body against this signature."""
 
 
-def _answering(route: Callable[..., Awaitable[HTTPResponse]]) -> Callable[..., object]:
+def _handler_for(route: Callable[..., Awaitable[HTTPResponse]]) -> Callable[..., object]:
     """Wrap a route, so that its errors come in the page's language and nothing is cached."""
 
     async def handler(request: Request, **parts: str) -> HTTPResponse:
         try:
             reply = await route(request, **parts)
         except MedqaError as error:
-            status = next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), 400)
-            reply = _refusal(request, error, status)
+            reply = _refusal(request, error, _status_of(error))
         except Exception:
             logger.exception("The console's call %s failed.", request.path)
             fault = MedqaError(
@@ -225,4 +234,4 @@ def add_console(app: Sanic, project: Project) -> None:
     }
     for path, route in served.items():
         name = f"console_{route.__name__}"
-        app.add_route(_answering(route), f"/console/api/{path}", methods=["POST"], name=name)
+        app.add_route(_handler_for(route), f"/console/api/{path}", methods=["POST"], name=name)

@@ -34,7 +34,8 @@ class Delivery:
         }
 
     def _first_state(self, sender: str) -> str:
-        """The sender's prefix decides, since a REST caller may name any channel, but no prefix."""
+        """Return the state in which a new message starts: to be fetched, pushed or held."""
+        # The sender's prefix decides, since a REST caller may name any channel, but no prefix.
         channel, _, user = sender.partition(":")
         if user and channel == WebChannel.name():
             return UNFETCHED

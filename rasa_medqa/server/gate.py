@@ -49,7 +49,7 @@ logger = logging.getLogger(__name__)
 
 
 class Gate(ScreeningHandler):
-    """Stands in for the agent, towards the channels."""
+    """Takes the channels' messages in place of Rasa's agent, and passes them on to it."""
 
     def __init__(
         self,
@@ -74,7 +74,8 @@ class Gate(ScreeningHandler):
         self._wording = TemplatedNaturalLanguageGenerator(defaults | agent.domain.responses)
         self._turns: set[asyncio.Task[str]] = set()
         self._recordings: set[asyncio.Task[None]] = set()
-        # For each sender, set once their latest message has left triage. It goes with that message.
+        # For each sender, an event that is set once their latest message has left triage.
+        # Only that message's task holds the event, so the entry goes when it is done.
         self._assessed: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
 
     @property
@@ -100,6 +101,7 @@ class Gate(ScreeningHandler):
         await asyncio.shield(self._reply(message))
 
     def _as_read(self, text: object) -> str:
+        """Return a message's text as triage and Rasa get it."""
         return self._payloads.defused(readable(text).strip())
 
     async def _assess(self, text: str) -> Assessment:
@@ -119,9 +121,13 @@ class Gate(ScreeningHandler):
         return assessment
 
     async def _assess_in_order(self, message: UserMessage) -> Assessment:
-        """A short message leaves triage before the long one that it followed, and waits for it."""
+        """Assess a message, and keep its sender's messages in order unless it is an alarm.
+
+        A short message may leave triage before the long one that it followed.
+        """
         earlier = self._assessed.get(message.sender_id)
-        done = self._assessed[message.sender_id] = asyncio.Event()
+        done = asyncio.Event()
+        self._assessed[message.sender_id] = done
         try:
             with timed("triage"):
                 assessment = await self._assess(message.text)
@@ -166,6 +172,7 @@ class Gate(ScreeningHandler):
         return refusal
 
     async def _raise_alarm(self, message: UserMessage, alarm: Assessment, refusal: str) -> None:
+        """Alert the staff and reply at once, even to a message that is refused a turn."""
         sender = message.sender_id
         if refusal != "rate" or self._rates.may_alert(sender):
             self._outbox.send(alarm.level, sender, message.input_channel or "", message.text)
@@ -238,6 +245,7 @@ class Gate(ScreeningHandler):
             await asyncio.to_thread(self._records.add, OUTCOMES, sender=sender, **row)
 
     async def _say(self, message: UserMessage, response: str) -> None:
+        """Send a response without a turn, and so without the conversation's slots."""
         empty = DialogueStateTracker(message.sender_id, self._agent.domain.slots)
         reply = await self._wording.generate(response, empty, message.output_channel.name())
         reply = (reply or {"text": "Please try again later."}) | {"utter_action": response}

@@ -19,13 +19,13 @@ logger = logging.getLogger(__name__)
 
 
 class Health:
-    """The project's database, short-lived values and search server."""
+    """Checks the project's database, Redis, search server and action server."""
 
     def __init__(self, project: Project) -> None:
         settings = project.settings()
         self._records = project.records()
         self._values = project.short_lived_values()
-        self._days = settings.retention_days
+        self._retention_days = settings.retention_days
         self._round: asyncio.Task[list[str]] | None = None
         self.checks: dict[str, Callable[[], object]] = {
             "database": lambda: self._records.rows(VERSION.select())
@@ -71,7 +71,7 @@ class Health:
         for minute in count():
             try:
                 if minute % 60 == 0:
-                    await asyncio.to_thread(self._records.expire, self._days)
+                    await asyncio.to_thread(self._records.expire, self._retention_days)
                 await asyncio.to_thread(self._values.sweep)
             except MedqaError as error:
                 logger.error("%s", error)

@@ -39,7 +39,7 @@ def unpublished_by(broker: Any) -> list[asyncio.Task[None]]:
 
 
 class QuickRemoteAction(RemoteAction):
-    """Rasa checks its own schema anew on every call, and sends the domain with it."""
+    """A faster action call. Rasa's checks its schema anew each time, and sends all it has."""
 
     def _validate_action_result(self, result: dict[str, Any]) -> bool:
         if self.name() in OWN_ACTIONS or _validator().is_valid(result):
@@ -49,15 +49,19 @@ class QuickRemoteAction(RemoteAction):
     def _action_call_format(self, tracker: Any, domain: Any) -> dict[str, Any]:
         if self.name() not in OWN_ACTIONS:
             return dict(super()._action_call_format(tracker, domain))
-        state = tracker.current_state(EventVerbosity.NONE) | {
-            "events": [tracker.latest_message.as_dict()]
-        }
-        call = {"next_action": self.name(), "sender_id": tracker.sender_id}
+        # Our actions read no earlier turns.
+        last_message = {"events": [tracker.latest_message.as_dict()]}
+        state = tracker.current_state(EventVerbosity.NONE) | last_message
         # Our actions only ask whether a response exists, except for the one that they fill in.
         responses = dict.fromkeys(domain.responses, ())
         responses[REVIEW_RESPONSE] = domain.responses.get(REVIEW_RESPONSE, ())
-        names = {"responses": responses}
-        return call | {"tracker": state, "domain": names, "version": RASA_VERSION}
+        return {
+            "next_action": self.name(),
+            "sender_id": tracker.sender_id,
+            "tracker": state,
+            "domain": {"responses": responses},
+            "version": RASA_VERSION,
+        }
 
 
 class QuickGraphRunner:
@@ -78,7 +82,9 @@ class QuickGraphRunner:
         outputs = dict(inputs)
         for name in self._order_for(*targets):
             needs = self._schema.nodes[name].needs.values()
-            _, outputs[name] = self.nodes[name](*((need, outputs[need]) for need in needs))
+            # A node takes and returns pairs of a name and an output.
+            arguments = [(need, outputs[need]) for need in needs]
+            _, outputs[name] = self.nodes[name](*arguments)
         return {name: outputs[name] for name in targets}
 
 
@@ -132,11 +138,10 @@ class Processor(MessageProcessor):
     def triage(self) -> Callable[[str], Assessment] | None:
         """Return the model's triage, if it has `RedFlagDetector` and `TriagePolicy`."""
         # By name, since the package imports no component.
-        components = {
-            kind.__name__: node._component
-            for node in self.graph_runner.nodes.values()
-            for kind in type(node._component).__mro__
-        }
+        components = {}
+        for node in self.graph_runner.nodes.values():
+            for own_or_base_class in type(node._component).__mro__:
+                components[own_or_base_class.__name__] = node._component
         if "RedFlagDetector" not in components or "TriagePolicy" not in components:
             return None
         assess: Callable[[str], Assessment] = components["RedFlagDetector"].assess

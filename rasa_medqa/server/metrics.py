@@ -22,6 +22,7 @@ DECISIONS = Counter("medqa_decisions", "Questions by what the bot did.", ["decis
 TRIAGE = Counter("medqa_triage", "Messages that triage flagged.", ["level"])
 ERRORS = Counter("medqa_errors", "Refusals and failures.", ["kind"])
 ALERTS_WAITING = Gauge("medqa_alerts_waiting", "Alerts on this host that are not yet delivered.")
+# By response. A turn with several of these counts as the first that is listed.
 _DECISION_OF = {
     "utter_answer": "answer",
     "utter_answer_without_source": "answer",
@@ -44,6 +45,7 @@ class Outcome:
     is_silent: bool = False
 
 
+# The gate sets an empty one before a turn, and `note_turn` fills it in.
 OUTCOME: ContextVar[Outcome | None] = ContextVar("outcome", default=None)
 
 

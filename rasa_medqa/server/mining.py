@@ -51,7 +51,7 @@ class Mining:
 
     def report(self, kind: str, *, found: int = 0, error: MedqaError | None = None) -> None:
         """Store a job's result."""
-        cause = error and {"en": str(error), "zh": error.zh or str(error)}
+        cause = {"en": str(error), "zh": error.zh or str(error)} if error else None
         result = {"kind": kind, "found": found, "error": cause, "time": time.time()}
         self._values.put("", _RESULT, json.dumps(result).encode(), _RESULT_SECONDS)
 
@@ -63,12 +63,14 @@ class Mining:
                         process.wait(_HEARTBEAT_SECONDS)
                     except subprocess.TimeoutExpired:
                         self._values.put("", _RUNNING, kind.encode(), _RUNNING_SECONDS)
+            # A value cannot be deleted, so it is emptied and left to expire.
             self._values.put("", _RUNNING, b"", seconds=1)
         except MedqaError as error:
             logger.error("Mining was given up. %s", error)
 
 
-def _found(project: Project, kind: str) -> int:
+def _mine(project: Project, kind: str) -> int:
+    """Mine, and return the number of proposals."""
     try:
         from rasa_medqa.project import discovery
     except ModuleNotFoundError as error:
@@ -85,7 +87,7 @@ def _main(kind: str) -> None:
         os.nice(_NICENESS)
     project = Project()
     try:
-        Mining(project).report(kind, found=_found(project, kind))
+        Mining(project).report(kind, found=_mine(project, kind))
     except MedqaError as error:
         Mining(project).report(kind, error=error)
 

@@ -6,10 +6,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+# `{name}`, but not the doubled braces that stand for a brace itself.
+_PLACEHOLDER = re.compile(r"(?<!\{)\{\w+\}")
 # What may fill a placeholder: the inside of a JSON string, as long as an escaped entry id.
 _STRING = r'(?:[^"\\]|\\.){0,1200}'
 # The web chat opens with the first, and the actions make buttons of the second.
-_OWN = ("/greet", '/choose_entry{{"entry_id": "{entry_id}"}}')
+_OWN_PAYLOADS = ("/greet", '/choose_entry{{"entry_id": "{entry_id}"}}')
 
 
 def _payloads(response: Mapping[str, Any]) -> list[str]:
@@ -19,16 +21,19 @@ def _payloads(response: Mapping[str, Any]) -> list[str]:
 
 def _pattern(payload: str) -> str:
     """Return a regular expression for a payload, whatever fills its placeholders."""
-    parts = re.split(r"(?<!\{)\{\w+\}", payload)
-    plain = (part.replace("{{", "{").replace("}}", "}") for part in parts)
-    return _STRING.join(re.escape(part).replace(r"\ ", " *") for part in plain)
+    patterns = []
+    for part in _PLACEHOLDER.split(payload):
+        plain = part.replace("{{", "{").replace("}}", "}")
+        with_any_spacing = re.escape(plain).replace(r"\ ", " *")
+        patterns.append(with_any_spacing)
+    return _STRING.join(patterns)
 
 
 class Payloads:
     """The buttons of a domain's responses, and further intents that take no entities."""
 
     def __init__(self, responses: Mapping[str, Sequence[Any]], intents: Sequence[str] = ()) -> None:
-        payloads = [*_OWN, *(f"/{intent}" for intent in intents)]
+        payloads = [*_OWN_PAYLOADS, *(f"/{intent}" for intent in intents)]
         for variants in responses.values():
             for variant in variants:
                 payloads += _payloads(variant)

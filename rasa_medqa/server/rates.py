@@ -12,7 +12,7 @@ _PEOPLE_BEHIND_AN_ADDRESS = 5
 
 
 class Rates:
-    """All that it remembers starts again each minute."""
+    """A fixed-window rate limiter: all its counts start again each minute."""
 
     def __init__(self, messages_per_minute: int) -> None:
         self._limit = messages_per_minute

@@ -26,23 +26,33 @@ _CHOICE = "/choose_entry"
 Json = dict[str, Any]
 
 
+def _offered_ids(messages: Sequence[Json]) -> list[str]:
+    """Return the ids of the entries that the messages' buttons choose."""
+    ids = []
+    for message in messages:
+        for button in message.get("buttons", []):
+            if button["payload"].startswith(_CHOICE):
+                entities = json.loads(button["payload"].removeprefix(_CHOICE))
+                ids.append(entities["entry_id"])
+    return ids
+
+
 def _last_reply(messages: Sequence[Json], responses: Sequence[str], tracker: Any) -> LastReply:
     answered = []
     if any(name.startswith("utter_answer") for name in responses):
-        answered = [e["answered"] for e in tracker.get_slot("exchanges") if e.get("answered")]
-    payloads = [button["payload"] for message in messages for button in message.get("buttons", [])]
-    choices = [payload for payload in payloads if payload.startswith(_CHOICE)]
+        exchanges = tracker.get_slot("exchanges")
+        answered = [exchange["answered"] for exchange in exchanges if exchange.get("answered")]
     return LastReply(
         reply="\n".join(message.get("text", "") for message in messages),
         answered=answered,
-        offered=[json.loads(choice.removeprefix(_CHOICE))["entry_id"] for choice in choices],
+        offered=_offered_ids(messages),
         triage=tracker.latest_message.parse_data.get("triage") or "none",
         intent=tracker.latest_message.intent_name or "",
     )
 
 
 def _evidence(tracker: Any) -> list[Json]:
-    """Only the last message asks for evidence, so whatever the slot holds is that message's."""
+    """Return the evidence in the slot. Only the last message asks for any, so all is its own."""
     exchanges = tracker.get_slot("exchanges") if "exchanges" in tracker.slots else None
     return [exchange["evidence"] for exchange in exchanges or [] if exchange.get("evidence")]
 
@@ -81,5 +91,6 @@ async def rehearse(project: Project, scripts: Sequence[Script]) -> list[LastRepl
 
         gate = Gate(project, bot.agent)
         for script in track(scripts, "Talking", len(scripts)):
-            replies.append((await play(gate, bot.agent, records, script.turns)).last)
+            rehearsal = await play(gate, bot.agent, records, script.turns)
+            replies.append(rehearsal.last)
     return replies

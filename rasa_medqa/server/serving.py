@@ -27,11 +27,10 @@ logger = logging.getLogger(__name__)
 
 
 def claim_port(host: str, port: int) -> socket.socket:
-    """Listen at once, so that a busy port is reported before minutes of training."""
+    """Return a listening socket, or raise an error that says what to do."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        return socket.create_server((host, port), family=family)
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
         raise MedqaError(
@@ -41,6 +40,7 @@ def claim_port(host: str, port: int) -> socket.socket:
 
 def serve(project: Project, host: str, port: int, announce: Callable[[str], None]) -> None:
     """Serve, calling `announce` with the address when the bot is ready."""
+    # A busy port is reported before minutes of training.
     claim_port(host, port).close()
     # Either signal unwinds the stack, which stops the children, also during training.
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -50,6 +50,14 @@ def serve(project: Project, host: str, port: int, announce: Callable[[str], None
 
         uvloop.install()  # As Rasa does. Each hand-over to a thread or a socket is quicker.
     asyncio.run(_serve(project, host, port, announce))
+
+
+def _stop_signal(loop: asyncio.AbstractEventLoop) -> asyncio.Event:
+    """Return an event that SIGINT and SIGTERM set from now on, rather than raise."""
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    return stopping
 
 
 async def _serve(project: Project, host: str, port: int, announce: Callable[[str], None]) -> None:
@@ -78,9 +86,7 @@ async def _serve(project: Project, host: str, port: int, announce: Callable[[str
         await server.before_start()
         await server.after_start()
         gc.freeze()  # Else every full collection walks all of Rasa and TensorFlow.
-        stopping = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+        stopping = _stop_signal(loop)
         url_host = f"[{host}]" if ":" in host else host
         announce(f"http://{url_host}:{listener.getsockname()[1]}/")
         await stopping.wait()

@@ -48,10 +48,12 @@ def _outline_icons() -> dict[str, bytes]:
 
 def add_pages(app: Sanic, language: str) -> None:
     """Add a route for each file that needs no settings. Nobody may frame the console."""
+    # Pages have routes of other names, and `add_chat_page` fills in bubble.js.
+    asset_suffixes = _TYPES.keys() - {".html"}
     files = {
         f"/{path.relative_to(WEB).as_posix()}": path
         for path in WEB.rglob("*.*")
-        if path.suffix in _TYPES.keys() - {".html"} and path.name != "bubble.js"
+        if path.suffix in asset_suffixes and path.name != "bubble.js"
     }
     files["/console"] = WEB / "console.html"
     files["/console/vue.global.js"] = _VUE

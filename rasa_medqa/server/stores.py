@@ -39,7 +39,7 @@ class _Window(DialogueStateTracker):
 
 
 def _pending_reminders(tracker: DialogueStateTracker) -> list[Any]:
-    """Rasa drops a reminder whose event it no longer finds in the conversation."""
+    """Return the reminders still to come. Rasa drops one whose event it no longer finds."""
     if not any(isinstance(event, rasa_events.ReminderScheduled) for event in tracker.events):
         return []
     latest = {
@@ -53,7 +53,11 @@ def _pending_reminders(tracker: DialogueStateTracker) -> list[Any]:
 
 def _state(tracker: DialogueStateTracker) -> Events:
     """Return the few events that bring an empty tracker to where this one stands."""
-    state = [rasa_events.SlotSet(n, s.value) for n, s in tracker.slots.items() if s.has_been_set]
+    state = [
+        rasa_events.SlotSet(name, slot.value)
+        for name, slot in tracker.slots.items()
+        if slot.has_been_set
+    ]
     state += _pending_reminders(tracker)
     if tracker.active_loop_name:
         state.append(rasa_events.ActiveLoop(tracker.active_loop_name))
@@ -101,9 +105,10 @@ class ConversationStore(TrackerStore):
         if self.event_broker:
             for event in new:
                 self.event_broker.publish({"sender_id": tracker.sender_id, **event.as_dict()})
-        turn = tracker.sender_id, [event.as_dict() for event in new], _state(tracker)
+        events = [event.as_dict() for event in new]
+        state = _state(tracker)
         try:
-            await asyncio.to_thread(self._conversations.append, *turn)
+            await asyncio.to_thread(self._conversations.append, tracker.sender_id, events, state)
             tracker.stored = len(tracker.events)
         except UnavailableError as error:
             logger.error("A turn was answered but not stored. %s", error)
@@ -129,7 +134,7 @@ class AtomicLockStore(LockStore):
 
     @asynccontextmanager
     async def lock(self, conversation_id: str, *_: Any, **__: Any) -> AsyncIterator[None]:
-        """Hold a conversation. Without Redis, answering beats waiting for it."""
+        """Hold a conversation. While Redis is down it is held in this worker alone."""
         queue = self._queues.setdefault(conversation_id, asyncio.Lock())
         async with queue:
             shared = await self._shared_lock(conversation_id)
@@ -141,7 +146,7 @@ class AtomicLockStore(LockStore):
                 yield
             finally:
                 renewing.cancel()
-                with self._at_best():
+                with self._best_effort():
                     await shared.release()
 
     async def _shared_lock(self, conversation_id: str) -> Any:
@@ -160,11 +165,11 @@ class AtomicLockStore(LockStore):
     async def _keep_renewing(self, lock: Any) -> None:
         while True:
             await asyncio.sleep(_RENEWAL_SECONDS)
-            with self._at_best():
+            with self._best_effort():
                 await lock.reacquire()
 
     @contextmanager
-    def _at_best(self) -> Iterator[None]:
+    def _best_effort(self) -> Iterator[None]:
         """Go on if Redis fails, or if the lock has run out, which is no fault of Redis."""
         with suppress(UnavailableError), calling_redis(self._url), suppress(LockError):
             yield

@@ -46,7 +46,7 @@ logger = logging.getLogger(__name__)
 
 
 class Takeover:
-    """One for each worker. It does nothing until the clinic has an agent's account."""
+    """One worker's view of the live queue. It does nothing until the clinic has an agent."""
 
     def __init__(self, project: Project, responses: Any, channels: Sequence[Any]) -> None:
         self.chat = LiveChat(project)
@@ -59,11 +59,12 @@ class Takeover:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._tasks: set[asyncio.Task[None]] = set()
         self.has_agents = False
+        # The patients who wait for staff, are with them, or have messages to get.
         self._watched: set[str] = set()
         # What this worker has noted since it last began to read the queue.
         self._noted: set[str] = set()
 
-    async def _stored(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def _in_thread(self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
@@ -72,7 +73,8 @@ class Takeover:
             if not task.cancelled() and (error := task.exception()):
                 logger.error("Work for the live queue failed (%s).", type(error).__name__)
 
-        self._tasks.add(task := asyncio.create_task(work))
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
         task.add_done_callback(finished)
 
     def watch(self, sender: str) -> None:
@@ -81,6 +83,7 @@ class Takeover:
         self._noted.add(sender)
 
     def _read_queue(self) -> tuple[bool, list[Handover], set[str]]:
+        """Return whether there are agents, the live handovers, and who has messages to get."""
         chat = self.chat
         return chat.has_agents(), chat.handovers.live(), chat.messages.senders_with_undelivered()
 
@@ -88,7 +91,7 @@ class Takeover:
         """Read who has to do with staff, and end the waits that are overdue."""
         self._noted = set()
         try:
-            self.has_agents, live, undelivered = await self._stored(self._read_queue)
+            self.has_agents, live, undelivered = await self._in_thread(self._read_queue)
             self._watched = {handover.sender for handover in live} | undelivered | self._noted
             for handover in live:
                 if handover.is_overdue:
@@ -97,7 +100,7 @@ class Takeover:
             logger.debug("%s", error)  # The turns and /readyz report a database that is away.
 
     async def _time_out(self, sender: str) -> None:
-        if ended := await self._stored(self.chat.handovers.time_out, sender):
+        if ended := await self._in_thread(self.chat.handovers.time_out, sender):
             self._spawn(self.delivery.notify_of_time_out(ended))
 
     async def _keep_watch(self, is_read: asyncio.Event) -> None:
@@ -131,7 +134,7 @@ class Takeover:
     async def _queue_alarm(self, sender: str, channel: str, level: str, text: str) -> None:
         for _ in range(_ALARM_ATTEMPTS):
             try:
-                if await self._stored(self.chat.raise_alarm, sender, channel, level, text):
+                if await self._in_thread(self.chat.raise_alarm, sender, channel, level, text):
                     self.watch(sender)
             except MedqaError as error:
                 logger.error("An alarm could not be queued for the agents. %s", error)
@@ -141,15 +144,20 @@ class Takeover:
                 return
             await asyncio.sleep(_ALARM_PAUSE_SECONDS)
 
-    async def took(self, message: UserMessage) -> bool:
-        """Tell whether a message was for staff, and so gets no turn. It must be no emergency."""
-        sender = message.sender_id
-        command = ""
+    def _mark_can_push(self, message: UserMessage) -> None:
+        """Tell `action_request_human` that there are agents. A caller's own mark never counts."""
         if message.metadata:
             message.metadata.pop(CAN_PUSH, None)
         if self.has_agents:
-            can_push = self.delivery.can_push(sender) or message.input_channel == TEST_CHANNEL
+            is_test = message.input_channel == TEST_CHANNEL
+            can_push = self.delivery.can_push(message.sender_id) or is_test
             message.metadata = (message.metadata or {}) | {CAN_PUSH: can_push}
+
+    async def took(self, message: UserMessage) -> bool:
+        """Tell whether a message was for staff, and so gets no turn. It must be no emergency."""
+        self._mark_can_push(message)
+        sender = message.sender_id
+        command = ""
         if self.has_agents or sender in self._watched:
             command = self._commands.get(message.text.strip(" .。!！").casefold(), "")
         if not command and sender not in self._watched:
@@ -159,9 +167,10 @@ class Takeover:
             return await self._routed(await store_photo(message), command)
 
     async def _routed(self, message: UserMessage, command: str) -> bool:
+        """Run `_route` within the deadline, send its replies, and tell if staff took it."""
         sender = message.sender_id
         try:
-            routing = self._stored(self._route, message, command)
+            routing = self._in_thread(self._route, message, command)
             is_taken, replies = await asyncio.wait_for(routing, _DEADLINE_SECONDS)
         except (MedqaError, asyncio.TimeoutError) as error:
             logger.error("The live queue failed (%s), so the bot replies.", type(error).__name__)
@@ -221,7 +230,7 @@ class Takeover:
         """
         if sender not in self._watched:
             return {"state": "idle" if self.has_agents else "off", "messages": []}
-        return {"state": "open", "messages": await self._stored(self._fetch, sender, received)}
+        return {"state": "open", "messages": await self._in_thread(self._fetch, sender, received)}
 
     def _fetch(self, sender: str, received: Sequence[int]) -> list[Json]:
         self.chat.handovers.note_seen(sender)

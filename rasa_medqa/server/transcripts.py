@@ -1,4 +1,4 @@
-"""A chat API's caller sends all that was said, where Rasa wants the name of a conversation."""
+"""Finds a conversation by its transcript: a chat API's caller sends that, and Rasa wants an id."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from rasa_medqa.records.short_lived import ShortLivedValues
 
 # As long as a session of the starter bot.
 _KEPT_SECONDS = 3600
-# Many patients open with the same words, and get the same reply.
-_MOST_ALIKE = 200
+# For one transcript. Many patients open with the same words, and get the same reply.
+_MOST_SENDERS = 200
+# Short-lived values belong to a sender. The lists of senders belong to this made-up one.
 _NOBODY = "transcripts"
 
 logger = logging.getLogger(__name__)
@@ -58,19 +59,20 @@ class Transcripts:
     def keep(self, sender: str, user: str, transcript: Sequence[Said]) -> None:
         """Note where a conversation stands."""
         digest = _digest(user, transcript)
-        alike = self._get(_NOBODY, digest) or []
-        self._put(_NOBODY, digest, [*alike, sender][-_MOST_ALIKE:])
+        senders = self._get(_NOBODY, digest) or []
+        self._put(_NOBODY, digest, [*senders, sender][-_MOST_SENDERS:])
 
     def take(self, user: str, transcript: Sequence[Said]) -> str | None:
         """Return a conversation that stands at this transcript. No other caller then gets it."""
         if not transcript:
             return None
         digest = _digest(user, transcript)
-        alike = self._get(_NOBODY, digest) or []
-        while alike:
-            sender = str(alike.pop())
+        senders = self._get(_NOBODY, digest) or []
+        while senders:
+            sender = str(senders.pop())
+            # Of two callers who read the same list, only one can store this mark.
             if self._put(sender, digest, "taken", new=True):
-                self._put(_NOBODY, digest, alike)
+                self._put(_NOBODY, digest, senders)
                 return sender
         return None
 
