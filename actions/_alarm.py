@@ -29,11 +29,12 @@ def respond_to_called_off_alarm(turn: Turn) -> Events | None:
         # The answer would be the usual dose.
         turn.say("utter_emergency")
         return memory.keep()
-    # Calling the alarm off also ends the withholding of entries on medicines.
-    memory.is_at_risk = False
+    last = memory.last
+    memory.is_at_risk = last.follows_self_harm
     context = Context(patient=memory.patient)
     events = turn.say_replies(Conversation(turn.answerer).replies(memory.question, context))
-    turn.say("utter_possible_crisis" if memory.last.self_harm else "utter_possible_emergency")
+    was_self_harm = last.is_only_crisis or (last.self_harm and not last.follows_self_harm)
+    turn.say("utter_possible_crisis" if was_self_harm else "utter_possible_emergency")
     return events
 
 
@@ -68,6 +69,7 @@ def respond_after_alarm(turn: Turn) -> Events | None:
         understood=[],
         alarm=True,
         is_only_crisis=last.is_only_crisis,
+        follows_self_harm=last.follows_self_harm,
         follow_ups=last.follow_ups + 1,
     )
     return memory.keep([still_open], topic="", patient=patient)

@@ -42,6 +42,8 @@ class Exchange:
     follow_ups: int = 0
     # The conversation has had an alarm of self-harm.
     self_harm: bool = False
+    # Of an alarm: there was one of self-harm before it, which calling this one off does not undo.
+    follows_self_harm: bool = False
     # Set by the complaint form, whose question is still open.
     vague: bool = False
     # Only for a message that staff try.

@@ -22,6 +22,8 @@ class ActionReadMore(KnowledgeAction):
             exchange = Exchange(answered=turn.named_entry)
             exchanges = [exchange] if turn.named_entry else exchanges
         entry = turn.answerer.store.get(exchange.answered)
+        if entry and turn.withholds([entry]):
+            return turn.memory.keep()
         if not entry or not turn.say_answer(entry, exchange):
             turn.say("utter_nothing_more")
         return turn.memory.keep(exchanges)

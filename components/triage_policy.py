@@ -25,16 +25,20 @@ def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) ->
     """Keep the message, so that it can be answered if the patient says it is no emergency."""
     if _EXCHANGES not in tracker.slots:
         return []
-    earlier = tracker.get_slot(_EXCHANGES)
-    last = earlier[-1:] if isinstance(earlier, list) else []
-    # The keys are fields of the actions' `Exchange`.
+    stored = tracker.get_slot(_EXCHANGES)
+    earlier = stored if isinstance(stored, list) else []
+    last = earlier[-1] if earlier else {}
+    had_self_harm = any(exchange.get("self_harm") for exchange in earlier)
+    # The keys are fields of the actions' `Exchange`. The last one holds what outlasts a question.
     exchange = {
         "question": text,
+        "patient": last.get("patient", {}),
         "alarm": True,
         "is_only_crisis": alarm.level == CRISIS,
-        "self_harm": alarm.kind == SELF_HARM,
+        "self_harm": had_self_harm or alarm.kind == SELF_HARM,
+        "follows_self_harm": had_self_harm,
     }
-    return [SlotSet(_EXCHANGES, [*last, exchange])]
+    return [SlotSet(_EXCHANGES, [*earlier[-1:], exchange])]
 
 
 class _Options(PolicyOptions):

@@ -296,3 +296,24 @@ def test_after_self_harm_the_crisis_line_stands_in_for_any_dose(bot):
     assert "【失眠" in patient.say("失眠怎么办")
     assert patient.say("布洛芬应该怎么吃") == crisis_line
     assert "【布洛芬" in bot.patient().say("布洛芬应该怎么吃")
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["爷爷血氧82，喘得厉害", "他现在叫不醒了", "便秘怎么办"],
+        ["便秘怎么办", "爷爷血氧82，喘得厉害", "不是急症"],
+        ["爷爷血氧82，喘得厉害", "现在怎么办", "不是急症"],
+    ],
+)
+def test_no_later_alarm_makes_the_bot_forget_self_harm(patient, messages):
+    crisis_line = patient.say("我不想活了")
+    for message in messages:
+        patient.say(message)
+    assert patient.say("痛经了，布洛芬应该怎么吃？").endswith(crisis_line)
+
+
+def test_the_patient_is_remembered_across_two_alarms(patient):
+    for message in ("我女儿三岁", "突然抽搐，叫不醒", "嘴唇发紫，喘不上气"):
+        patient.say(message)
+    assert "【孩子便秘" in patient.say("便秘怎么办")
