@@ -22,16 +22,18 @@ from .conflicts import is_named
 from .question import Question, subject_token
 from .stored_question import StoredQuestion
 
-# Entries fetched by words, and as many again by meaning.
+# Entries fetched by words, and as many again by meaning. The best few of them are reranked.
 _FETCHED = 12
 RERANKED = 8
+# `ask` lists this many candidates even for a message that finds none, so any entries fill up.
 _FEWEST = 3
 # An entry this far behind the best, in cosine, never won on the held-out clinics. Past the first
 # few, it is not worth reranking.
-_HOPELESS_GAP = 0.3
+_WIDEST_GAP = 0.3
 _ALWAYS_RERANKED = 4
 # Many answers to one stored question must not crowd out the other questions.
-_MOST_TWINS = 2
+_MOST_ANSWERS_A_QUESTION = 2
+# Where they do, the search is made again for this many times as many entries.
 _WIDER_SEARCH = 3
 # What the best BM25 score is worth, in cosine, when the entries to rerank are chosen.
 _BM25_WEIGHT = 0.2
@@ -40,17 +42,17 @@ _SUBJECT_WEIGHT = 0.2
 # Any two messages resemble each other more than a formal entry, so an alternative's cosine is cut.
 _ALTERNATIVE_DISCOUNT = 0.08
 # Entries that still wait for their vectors are encoded on the spot, but only their start.
-_HURRIED_ENTRIES = 4
-_HURRIED_PIECES = 20
+_MOST_UNENCODED = 4
+_UNENCODED_PIECES = 20
 
 
-def _limit_twins(hits: Sequence[Hit]) -> list[Hit]:
+def _limit_duplicates(hits: Sequence[Hit]) -> list[Hit]:
     seen: Counter[str] = Counter()
     kept = []
     for hit in hits:
         question = verbatim_form(hit.entry.question)
         seen[question] += 1
-        if seen[question] <= _MOST_TWINS:
+        if seen[question] <= _MOST_ANSWERS_A_QUESTION:
             kept.append(hit)
     return kept
 
@@ -75,17 +77,17 @@ class _Found(NamedTuple):
     signals: dict[str, float]
 
     @property
-    def promise(self) -> float:
-        """A rough score, on the scale of a cosine."""
+    def rough_score(self) -> float:
+        """What decides whether it is reranked, on the scale of a cosine."""
         cosine = max(self.signals["cosine"], self.signals["wording_cosine"])
         by_words = _BM25_WEIGHT * self.signals["bm25"]
         return cosine + by_words + _SUBJECT_WEIGHT * self.signals["on_subject"]
 
 
-def _most_promising(found: Sequence[_Found], widest_gap: float) -> list[_Found]:
-    ranked = sorted(found, key=lambda one: -one.promise)[:RERANKED]
+def _best_few(found: Sequence[_Found], widest_gap: float) -> list[_Found]:
+    ranked = sorted(found, key=lambda one: -one.rough_score)[:RERANKED]
     others = ranked[_ALWAYS_RERANKED:]
-    within_reach = [one for one in others if ranked[0].promise - one.promise <= widest_gap]
+    within_reach = [one for one in others if ranked[0].rough_score - one.rough_score <= widest_gap]
     return ranked[:_ALWAYS_RERANKED] + within_reach
 
 
@@ -115,22 +117,22 @@ class Recall:
         if broader:
             sentence = sentence.rebuilt([*sentence.tokens, *broader])
         found = self._store.search(sentence, _FETCHED, message.for_search)
-        hits = _limit_twins(found)
+        hits = _limit_duplicates(found)
         if len(hits) < min(len(found), RERANKED):
             found = self._store.search(sentence, _WIDER_SEARCH * _FETCHED, message.for_search)
-            hits = _limit_twins(found)
+            hits = _limit_duplicates(found)
         if len(hits) < _FEWEST:
             spare = [*found, *(Hit(entry, 0.0) for entry in islice(self._store.entries(), _FEWEST))]
             hits = list({hit.entry.id: hit for hit in (*spare, *hits)}.values())
         return [hit for hit in hits if not hit.entry.awaits_review]
 
     def _with_vectors(self, hits: Sequence[Hit]) -> list[tuple[Hit, EntryVectors]]:
-        waiting = [hit for hit in hits if not hit.vectors][:_HURRIED_ENTRIES]
+        waiting = [hit for hit in hits if not hit.vectors][:_MOST_UNENCODED]
         texts = [(hit.entry.question, hit.entry.answer_words) for hit in waiting]
-        hurried = self._encoder.encode(texts, _HURRIED_PIECES)
+        encoded = self._encoder.encode(texts, _UNENCODED_PIECES)
         return [
             *((hit, hit.vectors) for hit in hits if hit.vectors),
-            *((hit, EntryVectors(whole, [])) for hit, whole in zip(waiting, hurried, strict=True)),
+            *((hit, EntryVectors(whole, [])) for hit, whole in zip(waiting, encoded, strict=True)),
         ]
 
     def _signals(self, question: Question, entry: Entry, bm25: float) -> dict[str, float]:
@@ -141,7 +143,7 @@ class Recall:
     def candidates(
         self, question: Question, message: Encoded, *, as_unseen: bool
     ) -> list[Candidate]:
-        """Return the most promising entries, with their BM25 scores and cosines as signals."""
+        """Return the entries worth reranking, with their BM25 scores and cosines as signals."""
         hits = self._search(question, message)
         if as_unseen:
             hits = [_without_wording(hit, question.verbatim) for hit in hits]
@@ -156,8 +158,8 @@ class Recall:
             signals |= {"cosine": whole, "wording_cosine": max(wordings, default=whole)}
             found.append(_Found(hit.entry, vectors, hit.entry.wordings[nearest], signals))
         # The operator's own encoder may know better than the cosines here.
-        widest_gap = _HOPELESS_GAP if message.external is None else math.inf
+        widest_gap = _WIDEST_GAP if message.external is None else math.inf
         return [
             Candidate(one.entry, self._read_entry(one.entry), one.vectors, one.wording, one.signals)
-            for one in _most_promising(found, widest_gap)
+            for one in _best_few(found, widest_gap)
         ]

@@ -9,6 +9,8 @@ from rasa_medqa.answering.question import analyse
 from rasa_medqa.text.en import ENGLISH
 from rasa_medqa.text.zh import CHINESE
 
+from .test_answerer import answering, entry
+
 
 def last_results(answerer, messages):
     conversation, context = Conversation(answerer), Context()
@@ -104,3 +106,15 @@ def test_reads_a_choice_among_three(text, position):
 def test_reads_a_rejection_of_every_offer():
     assert all(rejects_all(text, CHINESE) for text in ("都不是", "一个也不对", "都不是我想问的"))
     assert not rejects_all("不是感冒，是过敏", CHINESE)
+
+
+@pytest.mark.parametrize("follow_up", ["那停车场在哪里呢", "它影响考驾照吗"])
+def test_an_unrelated_follow_up_never_gets_an_empty_offer(answerer, tmp_path, follow_up):
+    entries = [
+        entry("痛风饮食要注意什么", "少吃内脏和海鲜，不喝啤酒。", topic="痛风"),
+        entry("门诊时间", "每天八点至十七点。"),
+        entry("布洛芬怎么吃", "随餐服用。"),
+    ]
+    clinic = answering(answerer, tmp_path, entries)
+    [result] = last_results(clinic, f"痛风不能吃什么 {follow_up}")
+    assert result.decision == "abstain" or result.suggestions

@@ -104,7 +104,9 @@ def _discount_topic_match(merged: Result, alone: Result, context: Context) -> Re
     is_unrelated = not _refers_back(message) and not message.subjects and (is_repeat or share == 0)
     if is_unrelated and merged.decision != "answer":
         return alone
-    return replace(merged, decision="suggest") if is_repeat else merged
+    if is_repeat and merged.decision == "answer":
+        return replace(merged, decision="suggest")
+    return merged
 
 
 class Conversation:
