@@ -62,6 +62,8 @@ def labelled_sets(data: Path) -> dict[str, Labelled]:
         "held-out en, likewise": _labelled(cases.HELD_OUT / "en.tsv"),
         "held-out zh letters, likewise": _labelled(cases.HELD_OUT / "zh-letters.tsv"),
         "held-out en letters, likewise": _labelled(cases.HELD_OUT / "en-letters.tsv"),
+        "held-out en portal, likewise": _labelled(cases.HELD_OUT / "en-portal.tsv"),
+        "held-out en portal letters, likewise": _labelled(cases.HELD_OUT / "en-portal-letters.tsv"),
         "held-out zh, joined": [(letter.text, letter.label) for letter in letters],
     }
 

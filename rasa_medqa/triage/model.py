@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import sys
 from bisect import bisect
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +45,7 @@ _NGRAMS_WEIGHT = 2.5
 _ENGLISH_SHARE = 0.6
 # A longer text has more words to mistake, so each doubling past the focus lowers its risks.
 # By these amounts, harmless letters score about as high as harmless short messages.
-_LENGTH_PENALTY = {"zh": np.array([1.6, 1.6, 1.2]), "en": np.array([0.4, 0.4, 0.4])}
+_LENGTH_PENALTY = {"zh": np.array([1.6, 1.6, 1.2]), "en": np.array([0.8, 1.6, 0.8])}
 
 
 class Risks(NamedTuple):
@@ -104,23 +105,23 @@ class TriageModel:
         """Read a normalised message."""
         sentences = _sentences(text)
         if len(sentences) <= 1:
-            return Risks(*self._read(text).tolist())
+            return Risks(*self._passage_risks(text).tolist())
         margins = np.array([self._ngrams.margins(sentence) for sentence in sentences])
         # For each risk, the sentence that the linear model finds likeliest.
         likeliest = margins.argmax(0).tolist()
         suspects = [number for number in likeliest if margins[number].max() > _LEAST_MARGIN]
         centres = suspects or likeliest[:1]
         passages = {self._passage(text, sentences[number]) for number in centres}
-        readings = [self._read(passage) for passage in passages]
+        found = [self._passage_risks(passage) for passage in passages]
         # Harmless talk can bury one sentence, so each suspect is read alone too.
         penalty = min(_ALONE_PENALTY + math.log2(len(sentences)), _MOST_ALONE_PENALTY)
-        readings += [self._read(sentences[number]) - penalty for number in set(suspects)]
-        return Risks(*np.max(readings, axis=0).tolist())
+        found += [self._passage_risks(sentences[number]) - penalty for number in set(suspects)]
+        return Risks(*np.max(found, axis=0).tolist())
 
     def _passage(self, text: str, sentence: str) -> str:
         """Return as much of the text around one of its sentences as the network can read."""
-        pieces = self._general.pieces(text, limit=2 * len(text) + 1)
-        offsets = pieces.offsets[1:]
+        pieces = self._general.pieces(text, limit=sys.maxsize)
+        _start_mark, *offsets = pieces.offsets
         room = LONGEST_PASSAGE - 1
         if len(offsets) <= room:
             return text
@@ -128,20 +129,21 @@ class TriageModel:
         first = min(max(0, middle - room // 2), len(offsets) - room)
         return text[offsets[first][0] : offsets[first + room - 1][1]]
 
-    def _read(self, text: str) -> np.ndarray:
+    def _passage_risks(self, text: str) -> np.ndarray:
         code = _language_of(text)
-        risks = self._read_with(self._general, text)
+        risks = self._risks_by(self._general, text)
         # The general network is better on everyday English, and the English one on case reports.
         if code == "en" and self._english:
-            risks += _ENGLISH_SHARE * (self._read_with(self._english, text) - risks)
+            risks += _ENGLISH_SHARE * (self._risks_by(self._english, text) - risks)
         return np.asarray(risks - self.offsets.get(code, 0))
 
-    def _read_with(self, network: Transformer, text: str) -> np.ndarray:
+    def _risks_by(self, network: Transformer, text: str) -> np.ndarray:
         pieces = network.pieces(text, limit=LONGEST_PASSAGE)
         [(_, head)] = network([pieces.ids])
         logits, attention = np.split(head, 2, axis=1)
         weights = softmax(attention, axis=0)
         encoded = (logits * weights).sum(0)
+        # The first piece is the start mark, which is no part of the text.
         stretches = [_focus(text, pieces.offsets[1:], column[1:]) for column in weights.T]
         margins = {stretch: self._ngrams.margins(stretch) for stretch in set(stretches)}
         linear = np.array([margins[stretch][risk] for risk, stretch in enumerate(stretches)])
@@ -180,5 +182,7 @@ def _focus(text: str, offsets: list[tuple[int, int]], weights: np.ndarray) -> st
     """Return the stretch of the text that has the most attention, best at its middle."""
     if len(offsets) <= _FOCUS:
         return text
-    first = int(np.convolve(weights, 1 + np.hanning(_FOCUS), "valid").argmax())
+    # A piece counts twice as much in the middle of the stretch as at its ends.
+    by_position = 1 + np.hanning(_FOCUS)
+    first = int(np.convolve(weights, by_position, "valid").argmax())
     return text[offsets[first][0] : offsets[first + _FOCUS - 1][1]]

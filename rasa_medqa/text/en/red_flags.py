@@ -10,7 +10,7 @@ RED_FLAGS = RedFlags(
     flag_gap=r" (?:(?!no\b|not\b|\w+n't\b)[\w']+ ){0,3}",
     not_now=whole_words(
         r"ago|last (?:year|month|week)|used to|history|in the past|recover\w*|rehab\w*|"
-        r"survivor|usually|sometimes|as a (?:kid|child)"
+        r"in (?:19|20)\d\d|survivor|usually|sometimes|as a (?:kid|child)"
         r"|if|prevent\w*|what (?:is|are|does|causes)|why|symptoms|signs|causes?|"
         r"difference|first aid|how (?:do|to|can|would)|can (?:you|a)"
         r"|movie|film|show|book|novel|news|game|dream\w*|exam|essay|lol|laugh\w*|joke|literally|like"
