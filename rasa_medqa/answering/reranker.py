@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from rasa_medqa.models.encoder.cross_encoder import shipped_cross_encoder
 from rasa_medqa.models.encoder.encoder import Encoder
 from rasa_medqa.models.encoder.vectors import unit
 from rasa_medqa.models.matcher.inputs import Asked, Stored, stored_text
@@ -22,6 +23,7 @@ from .candidate import Candidate
 from .conflicts import SUBJECT, is_named
 from .fit import Fit
 from .question import Question, analyse
+from .second_reading import in_doubt, read_again
 
 # Two entries this alike say the same thing, so neither takes confidence from the other.
 _TWIN_COSINE = 0.93
@@ -72,7 +74,7 @@ def rivalry(candidates: Sequence[Candidate]) -> np.ndarray:
     """
     vectors = unit(np.stack([candidate.vectors.whole.sentence for candidate in candidates]))
     cosines = vectors @ vectors.T
-    closeness = candidates[0].signals.get("closeness", 0.0)
+    closeness = candidates[0].signals.get("closeness", 0.0)  # It is the same in all of them.
     competing = 1 - closeness * np.interp(cosines, _ALIKE_COSINES, (0, 1))
     questions = np.array([candidate.stored.question.verbatim for candidate in candidates])
     competing[(cosines >= _TWIN_COSINE) | (questions[:, None] == questions)] = 0
@@ -129,12 +131,11 @@ def _word_signals(
 
 def _question_signals(question: Question, stored: Question) -> dict[str, float]:
     """Compare what is asked, as the lexicon and the cues see it."""
-    has_same_subjects = question.subjects and question.subjects.keys() == stored.subjects.keys()
-    has_same_aspects = question.aspects and question.aspects == stored.aspects
-    return {
-        "same_question": float(bool(has_same_subjects and has_same_aspects)),
-        "unasked_number": float(bool(stored.quantities) and not question.quantities),
-    }
+    has_same_subjects = question.subjects.keys() == stored.subjects.keys()
+    is_specific = bool(question.subjects and question.aspects)
+    is_same = is_specific and has_same_subjects and question.aspects == stored.aspects
+    has_unasked_number = bool(stored.quantities) and not question.quantities
+    return {"same_question": float(is_same), "unasked_number": float(has_unasked_number)}
 
 
 def _closeness(candidates: Sequence[Candidate]) -> float:
@@ -156,6 +157,7 @@ class AttentionReranker:
     def __init__(self, matcher: Matcher, tokenizer: Tokenizer) -> None:
         self.matcher = matcher
         self.encoder = matcher.encoder
+        self._cross_encoder = shipped_cross_encoder(self.encoder.device)
         self._read = lru_cache(_REMEMBERED_WORDINGS)(partial(analyse, tokenizer))
 
     def _wording_logits(
@@ -171,8 +173,8 @@ class AttentionReranker:
         logits = self.matcher.logits(list(pairs.values())).tolist() if pairs else []
         return dict(zip(pairs, logits, strict=True))
 
-    def _attend(self, asked: Asked, candidates: Sequence[Candidate]) -> None:
-        """Set each candidate's signals of attention, and the wording that it is judged by.
+    def _choose_wordings(self, asked: Asked, candidates: Sequence[Candidate]) -> None:
+        """Set the wording that each candidate is judged by, and its signals of attention.
 
         An alternative stands in for its entry only where the message seems to mean the same.
         So staff can attach whole messages, without drawing other messages to the entry.
@@ -191,7 +193,7 @@ class AttentionReranker:
 
     def score(self, question: Question, asked: Asked, candidates: Sequence[Candidate]) -> None:
         """Add to each candidate's signals, and set its logit."""
-        self._attend(asked, candidates)
+        self._choose_wordings(asked, candidates)
         for candidate in candidates:
             is_alternative = candidate.wording != candidate.entry.question
             nearest = self._read(candidate.wording) if is_alternative else candidate.stored.question
@@ -209,6 +211,11 @@ class AttentionReranker:
         for candidate in candidates:
             candidate.signals["closeness"] = closeness
             candidate.logit = weighted_sum(candidate.signals, weights)
+        if second_weights := self.matcher.description.get("second_fusion"):
+            doubted = in_doubt(candidates, shared_confidences(candidates))
+            read_again(self._cross_encoder, asked, doubted)
+            for candidate in doubted:
+                candidate.logit = weighted_sum(candidate.signals, second_weights)
 
     def confidences(self, candidates: Sequence[Candidate]) -> list[float]:
         """Turn the logits into probabilities."""

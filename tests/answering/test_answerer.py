@@ -71,6 +71,15 @@ def test_an_alternative_answers_its_like_though_the_entry_says_nothing_of_it(ans
     assert (result.decision, result.candidates[0].entry) == ("answer", booklet)
 
 
+def test_only_candidates_in_doubt_are_read_again(answerer):
+    def read_again(text):
+        candidates = answerer.ask(text).candidates
+        return [c.entry.id for c in candidates if "cross_encoder" in c.signals]
+
+    assert read_again("宝宝发烧怎么办") == read_again("红烧排骨怎么做") == []
+    assert len(read_again("孩子烧到38度2，要不要吃药，还是先观察")) in (1, 2)
+
+
 def test_every_stored_question_is_answered_with_its_own_entry(answerer):
     for stored in list(answerer.store.entries())[::7]:
         result = answerer.ask(stored.question)

@@ -1,0 +1,1 @@
+"""Makes the shipped cross-encoder, as adapters on the shipped encoder."""
