@@ -43,7 +43,7 @@ Bounds = dict[str, Bound]
 _BLENDED: Bounds = {
     **dict.fromkeys(("bias", "message_length"), (None, None)),
     **dict.fromkeys(("attention", "best_attention", "bm25", "cosine"), (0, None)),
-    **dict.fromkeys(("message_missed", "rarest_missed"), (None, 0)),
+    **dict.fromkeys(("message_missed", "rarest_missed", "size"), (None, 0)),
     **dict.fromkeys(("wording_missed", "rarest_extra", "unasked_aspect"), (None, 0)),
 }
 # The exams have few of these, so the bounds see to it that they count.
@@ -72,8 +72,7 @@ _WEIGHTS = {
     "small": 0.3,
     "starter": 1.5,
     "echoes": 1.0,
-    # There are few of these, and a large FAQ has something a little like each.
-    "off-topic": 6.0,
+    "off-topic": 1.5,
     "respiratory": 1.5,
 }
 # Half of some exams' questions have no answer, which no real traffic is like.

@@ -20,6 +20,7 @@ from rasa_medqa.text.normalise import normalise, verbatim_form
 from .candidate import Candidate
 from .conflicts import is_named
 from .question import Question, subject_token
+from .size import SizeSignal
 from .stored_question import StoredQuestion
 
 # Entries fetched by words, and as many again by meaning. The best few of them are reranked.
@@ -105,6 +106,7 @@ class Recall:
         self._encoder = encoder
         self._lexicon = lexicon
         self._read_entry = read_entry
+        self._size = SizeSignal(store)
 
     def _search(self, question: Question, message: Encoded) -> list[Hit]:
         sentence = question.sentence
@@ -138,7 +140,7 @@ class Recall:
     def _signals(self, question: Question, entry: Entry, bm25: float) -> dict[str, float]:
         heading = normalise(f"{entry.question}\n{entry.topic}")
         is_on_subject = any(is_named(name, heading, self._lexicon) for name in question.subjects)
-        return {"on_subject": float(is_on_subject), "bm25": bm25}
+        return {"on_subject": float(is_on_subject), "bm25": bm25, "size": self._size()}
 
     def candidates(
         self, question: Question, message: Encoded, *, as_unseen: bool

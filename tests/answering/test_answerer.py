@@ -80,6 +80,16 @@ def test_only_candidates_in_doubt_are_read_again(answerer):
     assert len(read_again("孩子烧到38度2，要不要吃药，还是先观察")) in (1, 2)
 
 
+def test_the_same_evidence_counts_for_less_among_more_entries(answerer, tmp_path):
+    def first_logit(folder, count):
+        padding = [entry(f"zone {number}", "none") for number in range(count)]
+        clinic = answering(answerer, folder, [*(entry(*row) for row in CLINIC.items()), *padding])
+        best = clinic.ask("交了钱没做，能还给我不").candidates[0]
+        return best.signals.get("first_logit", best.logit)
+
+    assert first_logit(tmp_path / "small", 10) > first_logit(tmp_path / "large", 400) + 1
+
+
 def test_every_stored_question_is_answered_with_its_own_entry(answerer):
     for stored in list(answerer.store.entries())[::7]:
         result = answerer.ask(stored.question)

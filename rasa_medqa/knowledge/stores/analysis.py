@@ -12,9 +12,9 @@ from rasa_medqa.text.sentence import Sentence
 
 # A change to the terms needs a new version, which makes every store rebuild its index.
 VERSION = 3
-# The first three hold an entry's question and its topic. Its alternatives are kept apart and
-# count for less, since they may be whole messages that share many words with any other.
-FIELD_WEIGHTS = {"words": 0.6, "grams": 1.0, "terms": 1.2, "alternatives": 0.5, "answer": 1.0}
+# The first three hold an entry's question and its topic. Its alternatives are kept apart,
+# since they may be whole messages, beside which the question's own words would count for little.
+FIELD_WEIGHTS = {"words": 0.6, "grams": 1.0, "terms": 1.2, "alternatives": 1.0, "answer": 1.0}
 # An answer names its subject early, and indexing all of a long one would slow a large import.
 _ANSWER_CHARACTERS = 300
 # Lucene takes 1,024 clauses at most.
