@@ -132,7 +132,9 @@ def analyse(tokenizer: Tokenizer, text: str) -> Question:
     if not any(token.term_type in SUBJECT_TYPES for token in kept):
         kept = tokens
         denied = {}
-    kept = [token for token in kept if not _overlaps(token, mention.set_aside)] or kept
+    dismissed = [found.span() for found in language.questions.dismissal.finditer(sentence.text)]
+    set_aside = [*mention.set_aside, *dismissed]
+    kept = [token for token in kept if not _overlaps(token, set_aside)] or kept
     if len(kept) < len(tokens):
         sentence = sentence.rebuilt(kept)
     # Ages are compared as audiences.

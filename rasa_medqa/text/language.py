@@ -118,6 +118,8 @@ class Questions:
     question: Pattern
     # Where a second question starts without punctuation.
     question_joint: Pattern
+    # A clause that says what is not being asked: "don't tell me about prevention,".
+    dismissal: Pattern
     # Words that open a question and change nothing.
     openers: Sequence[str]
     # The cue for each thing that a question may ask about its subject, such as `diet`.
@@ -138,6 +140,8 @@ class Dialogue:
     first_aid: Pattern
     # What an entry on taking too much medicine is about.
     overdose: str
+    # The question of an entry that suits any emergency.
+    while_waiting: str
     # Words that could be asked of any subject: "how is it treated".
     generic: Pattern
     # Words that say nothing of the complaint: "hello", "a bit".

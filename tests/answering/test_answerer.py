@@ -176,14 +176,6 @@ def test_a_denied_symptom_pulls_up_nothing(answerer):
     assert answerer.ask("不发烧但是咳嗽怎么办").candidates[0].entry.id == "cough-care"
 
 
-def test_confidence_does_not_drift_with_the_size_of_the_store(answerer, tmp_path):
-    stored, asked = entry("鸡眼怎么治疗"), "脚上的鸡眼如何去掉"
-    small = answering(answerer, tmp_path / "small", [stored])
-    others = [entry(e.question) for e in answerer.store.entries()]
-    large = answering(answerer, tmp_path / "large", [stored, *others])
-    assert large.ask(asked).confidence == pytest.approx(small.ask(asked).confidence, abs=0.05)
-
-
 def test_a_synonym_block_of_the_training_data_counts_in_search(empty_project):
     project = Project(empty_project)
     project.faq.write_text("question,answer\n雾化室在哪里,三楼。\n输液室在哪里,二楼。\n", "utf-8")

@@ -4,6 +4,7 @@ from rasa_medqa.answering.dialogue import wording
 from rasa_medqa.answering.dialogue.choices import chosen_position, rejects_all
 from rasa_medqa.answering.dialogue.complaints import duration_in, has_lasted
 from rasa_medqa.answering.dialogue.conversation import Conversation
+from rasa_medqa.answering.dialogue.first_aid import changes_subject, first_aid_for
 from rasa_medqa.answering.dialogue.followups import Context
 from rasa_medqa.answering.question import analyse
 from rasa_medqa.text.en import ENGLISH
@@ -118,3 +119,30 @@ def test_an_unrelated_follow_up_never_gets_an_empty_offer(answerer, tmp_path, fo
     clinic = answering(answerer, tmp_path, entries)
     [result] = last_results(clinic, f"痛风不能吃什么 {follow_up}")
     assert result.decision == "abstain" or result.suggestions
+
+
+@pytest.mark.parametrize(
+    ("alarm", "entry_id"),
+    [
+        ("我爸在山上被蛇咬了，腿肿起来了", "snake-bite-first-aid"),
+        ("肚子突然剧痛，硬得像板子", "waiting-for-ambulance"),
+    ],
+)
+def test_first_aid_is_for_this_emergency_or_else_for_any(answerer, alarm, entry_id):
+    alarm, message = (analyse(answerer.tokenizer, t) for t in (alarm, "救护车来之前做什么"))
+    assert not changes_subject(message, alarm, answerer)
+    result = first_aid_for(message, alarm, alarm.patient, answerer)
+    assert (result.decision, result.candidates[0].entry.id) == ("answer", entry_id)
+
+
+@pytest.mark.parametrize(
+    ("messages", "entry_id"),
+    [
+        ("糖尿病怎么治，不用跟我讲饮食。", "diabetes-treatment"),
+        ("我不是问吃什么药，痛风有啥症状", "gout-symptoms"),
+        ("对乙酰氨基酚怎么吃 是给四岁孩子吃的", "child-paracetamol-how-to-take"),
+    ],
+)
+def test_a_correction_changes_what_is_asked(answerer, messages, entry_id):
+    [result] = last_results(answerer, messages)
+    assert result.suggestions[0].entry.id == entry_id

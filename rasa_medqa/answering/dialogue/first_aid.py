@@ -22,7 +22,7 @@ _TOO_MANY_PACKS = 0.5
 # An answer that sends its reader to help within so many characters is about an emergency.
 _OPENING_CHARACTERS = 60
 # The least confidence at which an entry on first aid is offered.
-_WORTH_OFFERING = 0.05
+_WORTH_OFFERING = 0.15
 
 
 def is_first_aid(entry: Entry, language: Language) -> bool:
@@ -66,23 +66,18 @@ def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> b
     alone = answerer.answer(for_patient(message, message.patient))
     if alone.decision != "answer":
         return False
-    return alone.candidates[0].stored.question.subjects.keys() <= message.subjects.keys()
+    best = alone.candidates[0]
+    if is_first_aid(best.entry, message.language) and not message.subjects:
+        return False
+    return best.stored.question.subjects.keys() <= message.subjects.keys()
 
 
-def first_aid_for(
-    message: Question, alarm: Question, patient: Patient, answerer: Answerer
-) -> Result | None:
-    """Read a follow-up together with the alarm, and keep only the entries on first aid."""
-    language = alarm.language
-    if is_overdose(alarm):
-        # The medicine's name would find the entry on how to take it.
-        alarm = analyse(answerer.tokenizer, language.dialogue.overdose)
-    result = answerer.answer(joined(alarm, message, patient))
+def _only_first_aid(result: Result, answerer: Answerer) -> Result | None:
     fitting = [
         candidate
         for candidate in result.candidates
         if candidate.confidence >= _WORTH_OFFERING
-        and is_first_aid(candidate.entry, language)
+        and is_first_aid(candidate.entry, result.question.language)
         and not is_on_medicine(candidate.entry, answerer)
     ]
     if not fitting:
@@ -90,3 +85,18 @@ def first_aid_for(
     is_sure = result.decision == "answer" and fitting[0] is result.candidates[0]
     decision = result.decision if is_sure else "suggest"
     return replace(result, decision=decision, suggestions=fitting[:MOST_SUGGESTIONS])
+
+
+def first_aid_for(
+    message: Question, alarm: Question, patient: Patient, answerer: Answerer
+) -> Result | None:
+    """Return first aid for a follow-up read together with the alarm, or else for any emergency."""
+    words = alarm.language.dialogue
+    if is_overdose(alarm):
+        # The medicine's name would find the entry on how to take it.
+        alarm = analyse(answerer.tokenizer, words.overdose)
+    if own := _only_first_aid(answerer.answer(joined(alarm, message, patient)), answerer):
+        return own
+    waiting = replace(analyse(answerer.tokenizer, words.while_waiting), text=message.text)
+    general = _only_first_aid(answerer.answer(waiting), answerer)
+    return general if general and general.decision == "answer" else None

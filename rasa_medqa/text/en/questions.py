@@ -13,6 +13,9 @@ QUESTIONS = Questions(
         r"should|do|does|will)\b"
     ),
     question_joint=re.compile(r"(?=\b(?:and|also),? (?:what|how|why|when) (?!about)\w+ \w+)"),
+    dismissal=re.compile(
+        r"\b(?:(?:don'?t|do not) tell me|(?:i'?m |i am )?not asking) about [^,.;?!]{1,40}[,.;!]"
+    ),
     openers=("please", "doctor", "hi", "quick question", "so"),
     aspects={
         name: whole_words(pattern)

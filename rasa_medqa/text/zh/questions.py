@@ -38,6 +38,9 @@ QUESTIONS = Questions(
     question_joint=re.compile(
         r"(?<=怎么办|么回事|么原因|么症状)(?=.{4})|(?<=吗)(?=.{4})|(?=另外|顺便)"
     ),
+    dismissal=re.compile(
+        r"(?:(?:别|不要|不用|不必)再?[跟和给]我(?:说|讲|提)|我?不是[想要在]?问)[^,。;?!]{1,10}[,。;!]"
+    ),
     openers=("请问", "想问一下", "医生", "那", "麻烦问下"),
     aspects={
         "cause": re.compile(
