@@ -1,4 +1,4 @@
-"""How large the knowledge base is. Among more entries, one is likelier to fit a message by chance."""
+"""How large the knowledge base is. Among more entries, one is likelier to fit by chance."""
 
 from __future__ import annotations
 

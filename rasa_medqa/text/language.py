@@ -140,8 +140,6 @@ class Dialogue:
     first_aid: Pattern
     # What an entry on taking too much medicine is about.
     overdose: str
-    # The question of an entry that suits any emergency.
-    while_waiting: str
     # Words that could be asked of any subject: "how is it treated".
     generic: Pattern
     # Words that say nothing of the complaint: "hello", "a bit".

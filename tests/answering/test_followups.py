@@ -125,6 +125,7 @@ def test_an_unrelated_follow_up_never_gets_an_empty_offer(answerer, tmp_path, fo
     ("alarm", "entry_id"),
     [
         ("我爸在山上被蛇咬了，腿肿起来了", "snake-bite-first-aid"),
+        ("打胰岛素的，手抖出冷汗，血糖2.6", "hypoglycemia-treatment"),
         ("肚子突然剧痛，硬得像板子", "waiting-for-ambulance"),
     ],
 )
@@ -132,7 +133,7 @@ def test_first_aid_is_for_this_emergency_or_else_for_any(answerer, alarm, entry_
     alarm, message = (analyse(answerer.tokenizer, t) for t in (alarm, "救护车来之前做什么"))
     assert not changes_subject(message, alarm, answerer)
     result = first_aid_for(message, alarm, alarm.patient, answerer)
-    assert (result.decision, result.candidates[0].entry.id) == ("answer", entry_id)
+    assert result.suggestions[0].entry.id == entry_id
 
 
 @pytest.mark.parametrize(

@@ -90,13 +90,13 @@ def _only_first_aid(result: Result, answerer: Answerer) -> Result | None:
 def first_aid_for(
     message: Question, alarm: Question, patient: Patient, answerer: Answerer
 ) -> Result | None:
-    """Return first aid for a follow-up read together with the alarm, or else for any emergency."""
-    words = alarm.language.dialogue
+    """Return first aid for a follow-up read together with the alarm, or else read alone."""
     if is_overdose(alarm):
         # The medicine's name would find the entry on how to take it.
-        alarm = analyse(answerer.tokenizer, words.overdose)
+        alarm = analyse(answerer.tokenizer, alarm.language.dialogue.overdose)
     if own := _only_first_aid(answerer.answer(joined(alarm, message, patient)), answerer):
         return own
-    waiting = replace(analyse(answerer.tokenizer, words.while_waiting), text=message.text)
-    general = _only_first_aid(answerer.answer(waiting), answerer)
+    # Such as what to do until the ambulance comes. That may not suit this emergency, so it is
+    # given only when it is surely what was asked.
+    general = _only_first_aid(answerer.answer(for_patient(message, patient)), answerer)
     return general if general and general.decision == "answer" else None

@@ -21,7 +21,6 @@ DIALOGUE = Dialogue(
     first_aid=whole_words(
         r"first aid|cpr|911|999|emergency(?! contracept\w+)|ambulance|overdose|warning signs|hypo"
     ),
-    while_waiting="what should I do while waiting for the ambulance",
     overdose="medicine overdose",
     same_again=re.compile(
         r"\W*(?:and |ok,? )?(?:(?:what|how) about|and (?:for|in)|what if) .{1,40}"
