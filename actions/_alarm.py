@@ -12,7 +12,7 @@ from ._memory import Events, Exchange
 from ._turn import Turn
 
 # After so many follow-ups, a patient whose alarm was false gets ordinary replies again.
-_MOST_FOLLOW_UPS = 3
+_MOST_FOLLOW_UPS = 10
 
 
 def _is_open_alarm(exchange: Exchange) -> bool:
@@ -57,12 +57,12 @@ def respond_after_alarm(turn: Turn) -> Events | None:
     patient = turn.message.patient.after(memory.patient)
     exchange = Exchange()
     if last.is_only_crisis:
-        turn.say("utter_crisis")
+        turn.say("utter_crisis_reminder")
     elif found := first_aid_for(turn.message, alarm, patient, turn.answerer):
         turn.say("utter_emergency_reminder")
         exchange = turn.say_result(found)
     else:
-        turn.say("utter_emergency")
+        turn.say("utter_ask_dispatcher")
     still_open = replace(
         exchange,
         question=last.question,

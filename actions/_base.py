@@ -18,6 +18,12 @@ from rasa_medqa.project.template import REVIEW_RESPONSE, starter_responses
 from ._memory import Events
 from ._turn import Turn
 
+# These name a telephone number. If a project lacks one, its own first reply has the right number.
+_WITH_OWN_NUMBER = {
+    "utter_emergency_reminder": "utter_emergency",
+    "utter_ask_dispatcher": "utter_emergency",
+    "utter_crisis_reminder": "utter_crisis",
+}
 logger = logging.getLogger(__name__)
 
 
@@ -76,6 +82,9 @@ def fill_missing_responses(
         return
     for message in dispatcher.messages:
         name = message["response"]
+        if name not in domain["responses"] and _WITH_OWN_NUMBER.get(name) in domain["responses"]:
+            name = _WITH_OWN_NUMBER[name]
+            message.update(response=name, template=name)
         if name not in domain["responses"] and name in starter_responses(language):
             default = starter_responses(language)[name][0]
             message.update(response=None, template=None, text=default["text"].format_map(message))

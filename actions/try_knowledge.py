@@ -54,7 +54,9 @@ class ActionTryKnowledge(KnowledgeAction):
         if events := respond_to_last_reply(turn):
             return events
         message = turn.message
-        is_small_talk = turn.intent in _COURTESIES or wording.only_asks_for_person(message)
+        # After words of self-harm, a goodbye is no small talk.
+        is_courtesy = turn.intent in _COURTESIES and not turn.memory.last.is_only_crisis
+        is_small_talk = is_courtesy or wording.only_asks_for_person(message)
         if not is_small_talk and (events := respond_after_alarm(turn)):
             return events
         context = Context(patient=turn.memory.patient)

@@ -19,6 +19,10 @@ from rasa_medqa.triage.replies import NEEDED_RESPONSES, alarm_responses, warning
 from ._reflex_policy import LISTEN, PolicyOptions, ReflexPolicy, Turn, leaving_form
 
 _EXCHANGES = "exchanges"
+_CALLS_FOR_HELP = {
+    *("utter_emergency", "utter_emergency_reminder", "utter_ask_dispatcher"),
+    *("utter_crisis", "utter_crisis_reminder"),
+}
 
 
 def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) -> list[Event]:
@@ -71,8 +75,9 @@ class TriagePolicy(ReflexPolicy):
         warning = warning_response(kind, domain.action_names_or_texts)
         if warning in turn.actions:
             return LISTEN, []
-        has_replied = any(isinstance(event, BotUttered) for event in turn.events)
-        return (warning, []) if has_replied else None
+        said = [e.metadata.get("utter_action") for e in turn.events if isinstance(e, BotUttered)]
+        # "See a doctor today" would weaken a call for help that was just made.
+        return (warning, []) if said and _CALLS_FOR_HELP.isdisjoint(said) else None
 
     def _alarm(
         self, alarm: Assessment, turn: Turn, tracker: DialogueStateTracker

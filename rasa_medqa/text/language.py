@@ -162,6 +162,8 @@ class Dialogue:
     asks_for_person: Pattern
     # A whole message that calls off an alarm.
     no_emergency: Pattern
+    # The start of a message that takes back the one before: "my mistake".
+    retraction: Pattern
 
 
 @dataclass(frozen=True, kw_only=True)

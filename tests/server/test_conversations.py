@@ -292,7 +292,8 @@ def test_a_follow_up_to_an_emergency_gets_no_everyday_advice(bot, alarm):
 def test_after_self_harm_the_crisis_line_stands_in_for_any_dose(bot):
     patient = bot.patient()
     crisis_line = patient.say("我不想活了")
-    assert patient.say("我现在该怎么办") == crisis_line
+    for follow_up in ("我现在该怎么办", "谢谢你", "再见"):
+        assert patient.say(follow_up).startswith("我很担心")
     assert "【失眠" in patient.say("失眠怎么办")
     assert patient.say("布洛芬应该怎么吃") == crisis_line
     assert "【布洛芬" in bot.patient().say("布洛芬应该怎么吃")
@@ -317,3 +318,25 @@ def test_the_patient_is_remembered_across_two_alarms(patient):
     for message in ("我女儿三岁", "突然抽搐，叫不醒", "嘴唇发紫，喘不上气"):
         patient.say(message)
     assert "【孩子便秘" in patient.say("便秘怎么办")
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["我爸突然嘴歪了，说话不清楚", "他头疼吃什么药"],
+        ["我爸突然嘴歪了，说话不清楚", "血压185要不要先吃降压药"],
+        ["孩子吃果冻卡住了，脸都紫了", "他才11个月", "怎么办"],
+        ["宝宝抽了，叫不应", "要掐人中吗", "能喂退烧药吗", "睡着了", "又抽了"],
+    ],
+)
+def test_an_emergency_stays_one_whatever_is_added(patient, messages):
+    for message in messages:
+        reply = patient.say(message)
+        assert "120" in reply.splitlines()[0]
+        assert not re.search("布洛芬|今天就找医生|长牙", reply + "".join(patient.buttons))
+
+
+def test_an_alarm_can_be_taken_back_in_words(patient):
+    patient.say("我爸胸口疼得厉害，满头大汗")
+    patient.say("说错了，是腰疼，怎么缓解")
+    assert "【布洛芬" in patient.say("布洛芬应该怎么吃")

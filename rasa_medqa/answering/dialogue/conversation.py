@@ -71,6 +71,11 @@ def _share_of_own_words_in(result: Result, message: Question) -> float:
     return sum(word.text in text for word in words) / len(words) if words else 1.0
 
 
+def _is_off_subject(result: Result) -> bool:
+    """Tell whether the best entry's question and topic name none of the question's subjects."""
+    return bool(result.question.subjects) and not result.candidates[0].signals["on_subject"]
+
+
 def _refers_back(message: Question) -> bool:
     return bool(message.language.dialogue.back_reference.search(message.sentence.text))
 
@@ -187,11 +192,11 @@ class Conversation:
         return self.with_topic(_discount_topic_match(merged, alone, context), context.topic)
 
     def _best(self, readings: Sequence[Question]) -> Result | None:
-        """Return the first reading's result that is an answer, or else the most confident."""
+        """Return the first reading's answer that is on its subject, or else the most confident."""
         results = []
         for reading in readings:
             result = self._answerer.answer(reading)
-            if result.decision == "answer":
+            if result.decision == "answer" and not _is_off_subject(result):
                 return result
             results.append(result)
         return max(results, key=lambda result: result.confidence, default=None)

@@ -14,7 +14,7 @@ from rasa_medqa.text.patients import Patient
 from rasa_medqa.text.quantities import read_quantities
 
 from .followups import for_patient, joined
-from .wording import subject_words
+from .wording import is_detail, subject_words
 
 # In a message that raised an alarm, so much medicine is an overdose.
 _TOO_MANY_TABLETS = 5
@@ -22,7 +22,9 @@ _TOO_MANY_PACKS = 0.5
 # An answer that sends its reader to help within so many characters is about an emergency.
 _OPENING_CHARACTERS = 60
 # The least confidence at which an entry on first aid is offered.
-_WORTH_OFFERING = 0.15
+_WORTH_OFFERING = 0.05
+# An entry this sure, on what the message alone asks, shows that the patient has moved on.
+_SURELY_ANOTHER_SUBJECT = 0.85
 
 
 def is_first_aid(entry: Entry, language: Language) -> bool:
@@ -56,18 +58,21 @@ def is_overdose(alarm: Question) -> bool:
 
 def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:
     """Tell whether a message has left the alarm behind."""
+    language = message.language
+    if language.dialogue.retraction.match(message.sentence.text):
+        return True
+    # In an emergency, "may he take aspirin?" and "he is ten months old" are about the emergency.
+    if message.is_about_medicine or is_detail(message) or not subject_words(message):
+        return False
     new_types = {kind for name, kind in message.subjects.items() if name not in alarm.subjects}
-    is_question = message.language.questions.question.search(message.sentence.text)
+    is_question = language.questions.question.search(message.sentence.text)
     if is_question and not new_types.isdisjoint(CONDITION_TYPES):
         return True
-    # In an emergency, "may he take aspirin?" is about the emergency.
-    if message.is_about_medicine or not subject_words(message):
-        return False
     alone = answerer.answer(for_patient(message, message.patient))
-    if alone.decision != "answer":
+    if alone.decision != "answer" or alone.confidence < _SURELY_ANOTHER_SUBJECT:
         return False
     best = alone.candidates[0]
-    if is_first_aid(best.entry, message.language) and not message.subjects:
+    if is_first_aid(best.entry, language) and not message.subjects:
         return False
     return best.stored.question.subjects.keys() <= message.subjects.keys()
 

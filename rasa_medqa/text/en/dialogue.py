@@ -59,6 +59,7 @@ DIALOGUE = Dialogue(
     asks_for_person=whole_words(
         r"human|real person|agent|operator|representative|(?:speak|talk|chat) (?:to|with)|staff"
     ),
+    retraction=re.compile(r"\W*(?:sorry\W+)?(?:my mistake|false alarm|i meant|typo)\b"),
     no_emergency=re.compile(
         r"\W*(?:no,? )?(?:(?:it|this)(?:['’]s| is) )?"
         r"(?:not an emergency|no emergency|not that serious)"

@@ -142,6 +142,13 @@ responses:
           payload: Not an emergency, answer my question
   utter_emergency_reminder:
     - text: "If nobody has called 911 yet, call now, and do as the dispatcher says."
+  utter_ask_dispatcher:
+    - text: "I can't judge that. Please ask the 911 dispatcher, and call now if nobody has. Until they advise you, give no medicine, don't make anyone vomit, and put nothing in the mouth of someone who can't be woken."
+      buttons:
+        - title: Not an emergency, answer my question
+          payload: Not an emergency, answer my question
+  utter_crisis_reminder:
+    - text: "I'm worried about your safety, or theirs. Please call or text 988 now. If you can't get through, or anyone is hurt or in danger, call 911. Please tell someone you trust, and ask them to stay."
   utter_crisis:
     - text: "Thank you for telling me; that sounds very hard. Please call or text 988 now, where someone will listen. If you or they are hurt, have taken something, or are in danger right now, call 911. Try not to be alone: ask someone you trust to stay."
   utter_possible_emergency:
