@@ -23,7 +23,9 @@ def in_doubt(candidates: Sequence[Candidate], confidences: Sequence[float]) -> l
     if max(confidences) >= _SURE_CONFIDENCE or any(candidate.verbatim for candidate in candidates):
         return []
     ranked = sorted(zip(candidates, confidences, strict=True), key=lambda pair: -pair[1])
-    return [candidate for candidate, share in ranked[:_MOST_READ] if share >= _LEAST_CONFIDENCE]
+    doubted = [candidate for candidate, share in ranked[:_MOST_READ] if share >= _LEAST_CONFIDENCE]
+    # It reads only an entry's start, and a document's section may answer from anywhere in its text.
+    return [] if any(candidate.entry.from_document for candidate in doubted) else doubted
 
 
 def read_again(cross_encoder: CrossEncoder, asked: Asked, candidates: Sequence[Candidate]) -> None:

@@ -140,10 +140,11 @@ def test_first_aid_is_for_this_emergency_or_else_for_any(answerer, alarm, entry_
     ("messages", "entry_id"),
     [
         ("糖尿病怎么治，不用跟我讲饮食。", "diabetes-treatment"),
+        ("吃头孢能喝酒吗 隔几天能喝", "antibiotics-alcohol"),
         ("我不是问吃什么药，痛风有啥症状", "gout-symptoms"),
         ("对乙酰氨基酚怎么吃 是给四岁孩子吃的", "child-paracetamol-how-to-take"),
     ],
 )
-def test_a_correction_changes_what_is_asked(answerer, messages, entry_id):
+def test_a_correction_or_a_follow_up_is_taken_as_it_was_meant(answerer, messages, entry_id):
     [result] = last_results(answerer, messages)
     assert result.suggestions[0].entry.id == entry_id

@@ -192,14 +192,16 @@ class Conversation:
         return self.with_topic(_discount_topic_match(merged, alone, context), context.topic)
 
     def _best(self, readings: Sequence[Question]) -> Result | None:
-        """Return the first reading's answer that is on its subject, or else the most confident."""
+        """Return the first answer on the subject, or else the best result, on it if possible."""
         results = []
         for reading in readings:
             result = self._answerer.answer(reading)
             if result.decision == "answer" and not _is_off_subject(result):
                 return result
             results.append(result)
-        return max(results, key=lambda result: result.confidence, default=None)
+        plausible = [result for result in results if result.confidence >= _PLAUSIBLE]
+        on_subject = [result for result in plausible if not _is_off_subject(result)]
+        return max(on_subject or results, key=lambda result: result.confidence, default=None)
 
     def with_topic(self, result: Result, earlier: Token | None) -> Reply:
         """Return a result with the topic after it, which is `earlier` if it has none of its own."""
