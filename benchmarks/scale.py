@@ -17,7 +17,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -47,7 +47,7 @@ _REAL_TEXTS = 200
 # In steps of an 8-bit vector, whose components spread about as far.
 _NOISE = 40
 _ENCODING_BATCH = 500
-_SAMPLE_SECONDS = 0.1
+_SAMPLE_SECONDS = 0.5
 
 
 class SyntheticEncoder(Encoder):
@@ -120,14 +120,16 @@ def generate(data: Path, path: Path, count: int) -> None:
 
 
 def timed_import(folder: Path, entries: Path) -> dict[str, float]:
-    """Return the seconds and the peak memory of `medqa kb import`."""
+    """Return the seconds and the peak memory of `medqa kb import`, with its workers."""
     start = time.perf_counter()
     command = [sys.executable, "-m", "rasa_medqa", "kb", "import", str(entries.resolve())]
     importing = psutil.Popen(command, cwd=folder)
     # Sampled, because the kernel's own peak for a child starts from its parent's.
     peak = 0
     while importing.poll() is None:
-        peak = max(peak, importing.memory_info().rss)
+        with suppress(psutil.NoSuchProcess):
+            processes = [importing, *importing.children()]
+            peak = max(peak, sum(process.memory_info().rss for process in processes))
         time.sleep(_SAMPLE_SECONDS)
     if importing.returncode:
         raise RuntimeError("The import failed.")

@@ -12,9 +12,9 @@ from .candidate import Candidate
 FIRST_LOGIT = "first_logit"
 CROSS_ENCODER = "cross_encoder"
 # A reading takes as long as the whole search. Outside these confidences, and past two candidates,
-# it gained nothing on the held-out clinics.
-_LEAST_CONFIDENCE = 0.15
-_SURE_CONFIDENCE = 0.9
+# it gained little on the held-out clinics.
+_LEAST_CONFIDENCE = 0.2
+_SURE_CONFIDENCE = 0.85
 _MOST_READ = 2
 
 
