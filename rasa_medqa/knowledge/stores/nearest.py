@@ -39,7 +39,7 @@ class _Block:
         if len(self.keys) <= _SHORTLIST:
             return self
         signs = np.packbits(vector > self._mean)
-        [differing] = np.asarray(simsimd.cdist(signs[None], self._signs, "hamming", dtype="bin8"))
+        differing = np.asarray(simsimd.hamming(self._signs, signs, "bin8"))
         rank = _SHORTLIST // _SAMPLE_STEP
         most = np.partition(differing[::_SAMPLE_STEP], rank)[rank]
         rows = np.flatnonzero(differing <= most)
