@@ -9,7 +9,7 @@ import random
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,7 +21,6 @@ from rasa_medqa.answering.answerer import MOST_SUGGESTIONS, Answerer
 from rasa_medqa.answering.candidate import Candidate
 from rasa_medqa.answering.reranker import rivalry, shared_confidences, weighted_sum, weights_at
 from rasa_medqa.answering.rerankers import open_reranker
-from rasa_medqa.answering.second_reading import CROSS_ENCODER, FIRST_LOGIT, in_doubt, read_again
 from rasa_medqa.evaluation import faq
 from rasa_medqa.evaluation.report import share
 from rasa_medqa.files.atomic import read_versioned, write_versioned
@@ -29,15 +28,13 @@ from rasa_medqa.files.tables import read_table
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.knowledge.importers.entry_file import EntryFile
 from rasa_medqa.knowledge.stores.embedded import EmbeddedStore
-from rasa_medqa.models.encoder.cross_encoder import shipped_cross_encoder
 from rasa_medqa.models.encoder.encoder import shipped_encoder
 from rasa_medqa.models.stored import DESCRIPTION, FORMAT
 
 from . import corpora, groups
 
 Fusion = dict[str, dict[str, float]]
-Bound = tuple[float | None, float | None]
-Bounds = dict[str, Bound]
+Bounds = dict[str, tuple[float | None, float | None]]
 # These have one weight for a paraphrase, and another for a near copy of a stored wording.
 # A likeness never counts against an entry, nor a difference for it.
 _BLENDED: Bounds = {
@@ -59,7 +56,6 @@ _FIXED: Bounds = {
     f"conflict_{conflicts.DENIED}": (None, -2),
 }
 _DECAY = 2e-5
-_LARGEST_LOGIT = 50
 _ANSWER_THRESHOLDS = (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.9)
 _SUGGEST_THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.1)
 _SMALL_FAQ = 20
@@ -173,22 +169,17 @@ def _features(candidate: Candidate) -> list[float]:
     return [*blended * (1 - known["closeness"]), *fixed, *blended * known["closeness"]]
 
 
-def _fit_weights(
-    trials: Sequence[faq.Trial],
-    shares: np.ndarray,
-    features: Callable[[Candidate], Sequence[float]],
-    bounds: Sequence[Bound],
-) -> list[float]:
+def fit(trials: Sequence[faq.Trial], weights: Sequence[float]) -> Fusion:
     """Make the right entry likeliest, or "none" where nothing answers."""
     width = max(len(trial.ids) for trial in trials)
+    bounds = [*_BLENDED.values(), *_FIXED.values(), *_BLENDED.values()]
     signals = np.zeros((len(trials), width, len(bounds)))
-    right = np.zeros((len(trials), width))
-    rivals = np.zeros((len(trials), width))
+    right, rivals = np.zeros((2, len(trials), width))
     for row, trial in enumerate(trials):
         candidates = trial.result.candidates
         case = trial.case
         for column, candidate in enumerate(candidates):
-            signals[row, column] = features(candidate)
+            signals[row, column] = _features(candidate)
         named = trial.ids.index(case.entry_id) if case.entry_id in trial.ids else None
         if named is not None and case.same:
             right[row, named] = 1
@@ -198,55 +189,22 @@ def _fit_weights(
             rivals[row, named] = 1
         elif case.same or not case.entry_id:
             rivals[row, : len(candidates)] = 1
+    shares = np.array(weights) / sum(weights)
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         logits = signals @ values
-        odds = np.exp(np.minimum(logits, _LARGEST_LOGIT)) * rivals
+        odds = np.exp(np.minimum(logits, 50)) * rivals
         total = 1 + odds.sum(1)
         value = shares @ (np.log(total) - (logits * right).sum(1))
         slope = np.einsum("n,nk,nkf->f", shares, odds / total[:, None] - right, signals)
         return value + _DECAY * values @ values / 2, slope + _DECAY * values
 
     best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return list(best.round(3).tolist())
-
-
-def fit_first_score(trials: Sequence[faq.Trial], shares: np.ndarray) -> Fusion:
-    """Fit the weights that score every candidate, and give the candidates those scores."""
-    bounds = [*_BLENDED.values(), *_FIXED.values(), *_BLENDED.values()]
-    best = _fit_weights(trials, shares, _features, bounds)
-    fusion = {
-        "fusion": dict(zip(_BLENDED | _FIXED, best[: -len(_BLENDED)], strict=True)),
-        "close_fusion": dict(zip(_BLENDED, best[-len(_BLENDED) :], strict=True)),
+    usual, close = np.split(best.round(3), [-len(_BLENDED)])
+    return {
+        "fusion": dict(zip(_BLENDED | _FIXED, usual.tolist(), strict=True)),
+        "close_fusion": dict(zip(_BLENDED, close.tolist(), strict=True)),
     }
-    for trial in trials:
-        for candidate in trial.result.candidates:
-            weights = weights_at(candidate.signals["closeness"], fusion)
-            candidate.logit = weighted_sum(candidate.signals, weights)
-    return fusion
-
-
-def _second_features(candidate: Candidate) -> list[float]:
-    """The last is the logit of a candidate that was not read again, which stands as it is."""
-    if CROSS_ENCODER not in candidate.signals:
-        return [0, 0, 0, candidate.logit]
-    return [1, candidate.signals[FIRST_LOGIT], candidate.signals[CROSS_ENCODER], 0]
-
-
-def fit_second_score(trials: Sequence[faq.Trial], shares: np.ndarray) -> Fusion:
-    """Fit the weights that score a candidate in doubt again, and give it that score."""
-    doubted = []
-    for trial in trials:
-        candidates = trial.result.candidates
-        own = in_doubt(candidates, shared_confidences(candidates))
-        read_again(shipped_cross_encoder("cpu"), trial.result.asked, own)
-        doubted += own
-    bounds: list[Bound] = [(None, None), (0, None), (0, None), (1, 1)]
-    *best, _ = _fit_weights(trials, shares, _second_features, bounds)
-    weights = dict(zip(("bias", FIRST_LOGIT, CROSS_ENCODER), best, strict=True))
-    for candidate in doubted:
-        candidate.logit = weighted_sum(candidate.signals, weights)
-    return {"second_fusion": weights}
 
 
 def _trial_weights(kind: str, trials: Sequence[faq.Trial]) -> list[float]:
@@ -258,10 +216,13 @@ def _trial_weights(kind: str, trials: Sequence[faq.Trial]) -> list[float]:
     return [_WEIGHTS[kind] * by_outcome[trial.case.same] for trial in trials]
 
 
-def print_thresholds(kind: str, trials: Sequence[faq.Trial]) -> None:
-    """Show what each threshold would give on one kind of exam, under the new scores."""
+def print_thresholds(kind: str, trials: Sequence[faq.Trial], fusion: Fusion) -> None:
+    """Show what each threshold would give on one kind of exam, under the new weights."""
     for trial in trials:
         candidates = trial.result.candidates
+        for candidate in candidates:
+            weights = weights_at(candidate.signals["closeness"], fusion)
+            candidate.logit = weighted_sum(candidate.signals, weights)
         for candidate, confidence in zip(candidates, shared_confidences(candidates), strict=True):
             candidate.confidence = confidence
         candidates.sort(key=lambda candidate: -candidate.confidence)
@@ -283,25 +244,17 @@ def print_thresholds(kind: str, trials: Sequence[faq.Trial]) -> None:
 
 def main(data: Path, model: Path) -> None:
     """Fit the weights, and write them into the model's description."""
-    description = read_versioned(model / DESCRIPTION, FORMAT)
-    # The first score decides which candidates are read again, so the exams run without the second.
-    description.pop("second_fusion", None)
-    write_versioned(model / DESCRIPTION, FORMAT, description)
     by_kind: dict[str, list[faq.Trial]] = defaultdict(list)
     for exam in exams(data):
         by_kind[exam.kind] += run_exam(exam, model)
-    trials = []
-    weights = []
-    for kind, found in by_kind.items():
-        trials += found
-        weights += _trial_weights(kind, found)
-    shares = np.array(weights) / sum(weights)
-    fusion = fit_first_score(trials, shares)
-    fusion |= fit_second_score(trials, shares)
+    trials = [trial for found in by_kind.values() for trial in found]
+    shares = [weight for kind, found in by_kind.items() for weight in _trial_weights(kind, found)]
+    fusion = fit(trials, shares)
+    description = read_versioned(model / DESCRIPTION, FORMAT)
     write_versioned(model / DESCRIPTION, FORMAT, description | fusion)
     print(fusion)
     for kind, found in by_kind.items():
-        print_thresholds(kind, found)
+        print_thresholds(kind, found, fusion)
 
 
 if __name__ == "__main__":

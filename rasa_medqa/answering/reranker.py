@@ -10,7 +10,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from rasa_medqa.models.encoder.cross_encoder import shipped_cross_encoder
 from rasa_medqa.models.encoder.encoder import Encoder
 from rasa_medqa.models.encoder.vectors import unit
 from rasa_medqa.models.matcher.inputs import Asked, Stored, stored_text
@@ -23,7 +22,6 @@ from .candidate import Candidate
 from .conflicts import SUBJECT, is_named
 from .fit import Fit
 from .question import Question, analyse
-from .second_reading import in_doubt, read_again
 
 # Two entries this alike say the same thing, so neither takes confidence from the other.
 _TWIN_COSINE = 0.93
@@ -157,7 +155,6 @@ class AttentionReranker:
     def __init__(self, matcher: Matcher, tokenizer: Tokenizer) -> None:
         self.matcher = matcher
         self.encoder = matcher.encoder
-        self._cross_encoder = shipped_cross_encoder(self.encoder.device)
         self._read = lru_cache(_REMEMBERED_WORDINGS)(partial(analyse, tokenizer))
 
     def _wording_logits(
@@ -211,11 +208,6 @@ class AttentionReranker:
         for candidate in candidates:
             candidate.signals["closeness"] = closeness
             candidate.logit = weighted_sum(candidate.signals, weights)
-        if second_weights := self.matcher.description.get("second_fusion"):
-            doubted = in_doubt(candidates, shared_confidences(candidates))
-            read_again(self._cross_encoder, asked, doubted)
-            for candidate in doubted:
-                candidate.logit = weighted_sum(candidate.signals, second_weights)
 
     def confidences(self, candidates: Sequence[Candidate]) -> list[float]:
         """Turn the logits into probabilities."""

@@ -5,7 +5,6 @@ from pathlib import Path
 _HERE = Path(__file__).parent
 CHARACTERS = _HERE / "characters"
 ENCODER = _HERE / "encoder"
-CROSS_ENCODER = _HERE / "cross-encoder"
 INTENT = _HERE / "intent"
 ENTITIES = _HERE / "entities"
 TRIAGE = _HERE / "triage"

@@ -18,11 +18,12 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from rasa_medqa.models.encoder.adapters import LARGEST_WEIGHT
 from rasa_medqa.models.encoder.pieces import PADDING, TOKENIZER
 
 _OPSET = 17
 _MICROSOFT = "com.microsoft"
+# Seven bits: with eight, sums overflow on x86 processors that lack the VNNI instructions.
+_LARGEST_WEIGHT = 63
 _LARGEST_EMBEDDING = 127
 _MASKED = -1e4
 
@@ -49,7 +50,7 @@ class _Builder:
     def linear(self, value: str, *layers: torch.nn.Linear) -> str:
         weight = np.concatenate([_array(layer.weight) for layer in layers]).T
         bias = np.concatenate([_array(layer.bias) for layer in layers])
-        scale = np.abs(weight).max(0) / LARGEST_WEIGHT
+        scale = np.abs(weight).max(0) / _LARGEST_WEIGHT
         quantised = self.table(np.round(weight / scale), np.int8)
         no_zero_point = ""
         inputs = value, quantised, self.table(scale), no_zero_point, self.table(bias)

@@ -66,8 +66,7 @@ def hidden_states(transformer: torch.nn.Module, texts: Sequence[Sequence[int]]) 
     return functional.embedding(places, hidden.flatten(0, 1))
 
 
-def masked_mean(vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """Return the mean of each text's vectors where the mask is true, or zeros."""
+def _mean(vectors: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return (vectors * mask[..., None]).sum(1) / mask.sum(1, keepdim=True).clamp(min=1)
 
 
@@ -97,9 +96,7 @@ class EncoderNetwork(torch.nn.Module):
         positions = torch.arange(hidden.shape[1])
         mask = positions < torch.tensor([[len(text.ids)] for text in texts])
         question_mask = positions < torch.tensor([[text.question_length] for text in texts])
-        pooled = masked_mean(hidden, question_mask) + ANSWER_WEIGHT * masked_mean(
-            hidden, mask & ~question_mask
-        )
+        pooled = _mean(hidden, question_mask) + ANSWER_WEIGHT * _mean(hidden, mask & ~question_mask)
         encoded = Encoded(
             sentences=functional.normalize(pooled, dim=-1),
             tokens=functional.normalize(self.projection(hidden), dim=-1),

@@ -71,23 +71,13 @@ def test_an_alternative_answers_its_like_though_the_entry_says_nothing_of_it(ans
     assert (result.decision, result.candidates[0].entry) == ("answer", booklet)
 
 
-def test_only_candidates_in_doubt_are_read_again(answerer):
-    def read_again(text):
-        candidates = answerer.ask(text).candidates
-        return [c.entry.id for c in candidates if "cross_encoder" in c.signals]
-
-    assert read_again("宝宝发烧怎么办") == read_again("红烧排骨怎么做") == []
-    assert len(read_again("孩子烧到38度2，要不要吃药，还是先观察")) in (1, 2)
-
-
 def test_the_same_evidence_counts_for_less_among_more_entries(answerer, tmp_path):
-    def first_logit(folder, count):
+    def best_logit(folder, count):
         padding = [entry(f"zone {number}", "none") for number in range(count)]
         clinic = answering(answerer, folder, [*(entry(*row) for row in CLINIC.items()), *padding])
-        best = clinic.ask("交了钱没做，能还给我不").candidates[0]
-        return best.signals.get("first_logit", best.logit)
+        return clinic.ask("交了钱没做，能还给我不").candidates[0].logit
 
-    assert first_logit(tmp_path / "small", 10) > first_logit(tmp_path / "large", 400) + 1
+    assert best_logit(tmp_path / "small", 10) > best_logit(tmp_path / "large", 400) + 1
 
 
 def test_every_stored_question_is_answered_with_its_own_entry(answerer):

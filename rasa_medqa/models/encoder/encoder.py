@@ -24,12 +24,6 @@ LONGEST_ENTRY = 192
 Text = tuple[str, str]
 
 
-def entry_vector(question: np.ndarray, answer: np.ndarray) -> np.ndarray:
-    """Return one vector for the token vectors of a question and of its answer, if it has one."""
-    vector: np.ndarray = question.mean(0)
-    return vector + ANSWER_WEIGHT * answer.mean(0) if len(answer) else vector
-
-
 class Encoder:
     """The shipped sentence encoder, which loads on first use. Threads may share one."""
 
@@ -61,7 +55,9 @@ class Encoder:
         states = self._transformer([pieces.ids for pieces in cut])
         encoded = []
         for pieces, (hidden, head) in zip(cut, states, strict=True):
-            sentence = entry_vector(*np.split(hidden, [pieces.question_length]))
+            sentence = hidden[: pieces.question_length].mean(0)
+            if pieces.question_length < len(hidden):
+                sentence += ANSWER_WEIGHT * hidden[pieces.question_length :].mean(0)
             encoded.append(
                 Encoded(
                     sentence=quantise(sentence),

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-QUANTISED = "DynamicQuantizeMatMul"
+_QUANTISED = "DynamicQuantizeMatMul"
 
 
 def with_float_weights(serialised: bytes) -> bytes:
@@ -15,7 +15,7 @@ def with_float_weights(serialised: bytes) -> bytes:
     tables = {table.name: table for table in model.graph.initializer}
     nodes = []
     for node in model.graph.node:
-        if node.op_type != QUANTISED:
+        if node.op_type != _QUANTISED:
             nodes.append(node)
             continue
         value, weight, scale, _, bias = node.input

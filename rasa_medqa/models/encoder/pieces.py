@@ -19,9 +19,6 @@ ANSWER_WEIGHT = 0.6
 _WORD_START = "▁"
 # No piece is longer, so text past this many characters for each wanted piece is never read.
 _LONGEST_PIECE = 16
-# How many pieces of each the cross-encoder reads. Its time grows with their sum.
-_JOINED_MESSAGE = 96
-_JOINED_ENTRY = 56
 
 
 @dataclass(frozen=True)
@@ -31,15 +28,6 @@ class Pieces:
     ids: list[int]
     offsets: list[tuple[int, int]]
     question_length: int
-
-
-@dataclass(frozen=True)
-class JoinedPieces:
-    """The ids of a message and then of an entry, with where its question and its answer start."""
-
-    ids: list[int]
-    question_start: int
-    answer_start: int
 
 
 class PieceTokenizer:
@@ -68,10 +56,3 @@ class PieceTokenizer:
             offsets=[offsets for _, offsets in pieces],
             question_length=question_length,
         )
-
-    def joined(self, message: str, question: str, answer: str) -> JoinedPieces:
-        """Return a message and the start of an entry as one text, for the cross-encoder."""
-        asked = self(message, limit=_JOINED_MESSAGE)
-        stored = self(question, answer, limit=_JOINED_ENTRY)
-        start = len(asked.ids)
-        return JoinedPieces(asked.ids + stored.ids, start, start + stored.question_length)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,17 +26,10 @@ class Transformer:
     """One stored network with its tokenizer. Threads may share it.
 
     `padded` runs it as on a GPU, in batches and with float weights, whatever the device.
-    `adapters` turn it into another network.
     """
 
     def __init__(
-        self,
-        folder: Path,
-        kind: str,
-        device: str = "cpu",
-        *,
-        padded: bool = False,
-        adapters: Mapping[str, np.ndarray] | None = None,
+        self, folder: Path, kind: str, device: str = "cpu", *, padded: bool = False
     ) -> None:
         stored = StoredNetwork(folder, kind)
         stored.read(TOKENIZER)
@@ -44,10 +37,6 @@ class Transformer:
         self.pieces = PieceTokenizer(folder)
         self._padded = padded or device == "cuda"
         graph = stored.read(GRAPH)
-        if adapters:
-            from .adapters import with_adapters
-
-            graph = with_adapters(graph, adapters)
         if self._padded:
             from .float_graph import with_float_weights
 

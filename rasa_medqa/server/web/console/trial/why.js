@@ -81,7 +81,6 @@ const SCORES = words({
   cosine: ["整体语义", "meaning"],
   wording_cosine: ["问法语义", "meaning of the wording"],
   attention: ["条目匹配", "matcher, on the entry"],
-  cross_encoder: ["复核", "second reading"],
 });
 const TONES = { answer: "success", suggest: "warning", abstain: "" };
 

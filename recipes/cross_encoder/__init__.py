@@ -1,1 +1,0 @@
-"""Makes the shipped cross-encoder, as adapters on the shipped encoder."""
