@@ -148,3 +148,11 @@ def test_first_aid_is_for_this_emergency_or_else_for_any(answerer, alarm, entry_
 def test_a_correction_or_a_follow_up_is_taken_as_it_was_meant(answerer, messages, entry_id):
     [result] = last_results(answerer, messages)
     assert result.suggestions[0].entry.id == entry_id
+
+
+@pytest.mark.parametrize(
+    ("alarm", "is_taken_back"), [("我爸胸口疼得厉害", True), ("我一次吃了20片布洛芬", False)]
+)
+def test_an_overdose_cannot_be_taken_back(answerer, alarm, is_taken_back):
+    alarm, message = (analyse(answerer.tokenizer, t) for t in (alarm, "搞错了，布洛芬怎么吃"))
+    assert changes_subject(message, alarm, answerer) == is_taken_back

@@ -59,7 +59,8 @@ def is_overdose(alarm: Question) -> bool:
 def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:
     """Tell whether a message has left the alarm behind."""
     language = message.language
-    if language.dialogue.retraction.match(message.sentence.text):
+    # An overdose cannot be taken back, since the next answer would be the usual dose.
+    if language.dialogue.retraction.match(message.sentence.text) and not is_overdose(alarm):
         return True
     # In an emergency, "may he take aspirin?" and "he is ten months old" are about the emergency.
     if message.is_about_medicine or is_detail(message) or not subject_words(message):
