@@ -19,10 +19,8 @@ from rasa_medqa.triage.replies import NEEDED_RESPONSES, alarm_responses, warning
 from ._reflex_policy import LISTEN, PolicyOptions, ReflexPolicy, Turn, leaving_form
 
 _EXCHANGES = "exchanges"
-_CALLS_FOR_HELP = {
-    *("utter_emergency", "utter_emergency_reminder", "utter_ask_dispatcher"),
-    *("utter_crisis", "utter_crisis_reminder"),
-}
+_CRISIS_REPLIES = {"utter_crisis", "utter_crisis_reminder"}
+_EMERGENCY_REPLIES = {"utter_emergency", "utter_emergency_reminder", "utter_ask_dispatcher"}
 
 
 def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) -> list[Event]:
@@ -76,8 +74,10 @@ class TriagePolicy(ReflexPolicy):
         if warning in turn.actions:
             return LISTEN, []
         said = [e.metadata.get("utter_action") for e in turn.events if isinstance(e, BotUttered)]
-        # "See a doctor today" would weaken a call for help that was just made.
-        return (warning, []) if said and _CALLS_FOR_HELP.isdisjoint(said) else None
+        # "See a doctor today" would weaken a call for help that was just made. But a reply to an
+        # emergency lacks the crisis line, so the warning of self-harm still follows it.
+        stronger = _CRISIS_REPLIES if kind == SELF_HARM else _CRISIS_REPLIES | _EMERGENCY_REPLIES
+        return (warning, []) if said and stronger.isdisjoint(said) else None
 
     def _alarm(
         self, alarm: Assessment, turn: Turn, tracker: DialogueStateTracker
