@@ -145,6 +145,11 @@ responses:
       buttons:
         - title: 不是急症，回答我的问题
           payload: 不是急症，回答我的问题
+  utter_if_no_emergency:
+    - text: "这些都对不上的话，请照接线员说的做，不要自行喂药。"
+      buttons:
+        - title: 不是急症，回答我的问题
+          payload: 不是急症，回答我的问题
   utter_crisis_reminder:
     - text: "我很担心你们的安全。请现在就拨打 12356；如果打不通、已经受伤或马上有危险，请拨打 120 或 110。也请告诉一个信得过的人，让他来陪着。"
   utter_crisis:

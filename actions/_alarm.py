@@ -5,8 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rasa_medqa.answering.dialogue.conversation import Conversation
-from rasa_medqa.answering.dialogue.first_aid import changes_subject, first_aid_for, is_overdose
+from rasa_medqa.answering.dialogue.first_aid import (
+    changes_subject,
+    continues_emergency,
+    first_aid_for,
+    is_overdose,
+)
 from rasa_medqa.answering.dialogue.followups import Context
+from rasa_medqa.answering.question import Question, analyse
 
 from ._memory import Events, Exchange
 from ._turn import Turn
@@ -19,20 +25,33 @@ def _is_open_alarm(exchange: Exchange) -> bool:
     return exchange.alarm and exchange.follow_ups < _MOST_FOLLOW_UPS
 
 
+def _whole_alarm(turn: Turn) -> Question:
+    """Return the messages that first and last raised the alarm, read as one."""
+    last = turn.memory.last
+    texts = filter(None, (last.first_alarm, last.question))
+    longest = turn.language.longest_message
+    return analyse(turn.answerer.tokenizer, ", ".join(text[:longest] for text in texts))
+
+
 def respond_to_called_off_alarm(turn: Turn) -> Events | None:
-    """Answer the message that raised the alarm, if the patient says that it is no emergency."""
+    """Answer what the patient asked last, if they say that it is no emergency."""
     memory = turn.memory
     is_called_off = turn.language.dialogue.no_emergency.fullmatch(turn.message.sentence.text)
     if not is_called_off or not memory.last.alarm or not memory.question:
         return None
-    if is_overdose(memory.question):
+    if is_overdose(_whole_alarm(turn)):
         # The answer would be the usual dose.
         turn.say("utter_emergency")
         return memory.keep()
     last = memory.last
     memory.is_at_risk = last.follows_self_harm
+    question = memory.question
     context = Context(patient=memory.patient)
-    events = turn.say_replies(Conversation(turn.answerer).replies(memory.question, context))
+    if last.pending_question:
+        question = analyse(turn.answerer.tokenizer, last.pending_question)
+        if not question.subjects:
+            context = replace(context, question=memory.question, is_open=True)
+    events = turn.say_replies(Conversation(turn.answerer).replies(question, context))
     was_self_harm = last.is_only_crisis or (last.self_harm and not last.follows_self_harm)
     turn.say("utter_possible_crisis" if was_self_harm else "utter_possible_emergency")
     return events
@@ -45,22 +64,40 @@ def remind_of_alarm(turn: Turn) -> None:
         turn.say("utter_emergency_reminder")
 
 
+def _asks_something(message: Question) -> bool:
+    is_question = message.language.questions.question.search(message.sentence.text)
+    return bool(is_question or message.subjects)
+
+
+def _leaves_alarm(turn: Turn, alarm: Question) -> bool:
+    message = turn.message
+    if turn.memory.last.is_only_crisis:
+        stays = message.is_about_medicine
+    else:
+        stays = continues_emergency(message, alarm)
+    return not stays and changes_subject(message, alarm, turn.answerer)
+
+
 def respond_after_alarm(turn: Turn) -> Events | None:
     """Give first aid where an entry has it, and otherwise send the patient to help again."""
     memory = turn.memory
     last = memory.last
-    alarm = memory.question
-    if not alarm or not _is_open_alarm(last):
+    if not _is_open_alarm(last):
         return None
-    if changes_subject(turn.message, alarm, turn.answerer):
+    message = turn.message
+    alarm = _whole_alarm(turn)
+    if _leaves_alarm(turn, alarm):
         return None
-    patient = turn.message.patient.after(memory.patient)
+    patient = message.patient.after(memory.patient.after(alarm.patient))
     exchange = Exchange()
     if last.is_only_crisis:
         turn.say("utter_crisis_reminder")
-    elif found := first_aid_for(turn.message, alarm, patient, turn.answerer):
+    elif found := first_aid_for(message, alarm, patient, turn.answerer):
         turn.say("utter_emergency_reminder")
         exchange = turn.say_result(found)
+        if found.decision != "answer":
+            # An offer may miss the point. The way out comes last, so that "1" picks first aid.
+            turn.say("utter_if_no_emergency")
     else:
         turn.say("utter_ask_dispatcher")
     still_open = replace(
@@ -68,6 +105,8 @@ def respond_after_alarm(turn: Turn) -> Events | None:
         question=last.question,
         understood=[],
         alarm=True,
+        first_alarm=last.first_alarm,
+        pending_question=turn.text if _asks_something(message) else last.pending_question,
         is_only_crisis=last.is_only_crisis,
         follows_self_harm=last.follows_self_harm,
         follow_ups=last.follow_ups + 1,

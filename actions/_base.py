@@ -14,16 +14,11 @@ from rasa_sdk.types import DomainDict
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.project.live import shared_answerer
 from rasa_medqa.project.template import REVIEW_RESPONSE, starter_responses
+from rasa_medqa.triage.replies import REMINDERS
 
 from ._memory import Events
 from ._turn import Turn
 
-# These name a telephone number. If a project lacks one, its own first reply has the right number.
-_WITH_OWN_NUMBER = {
-    "utter_emergency_reminder": "utter_emergency",
-    "utter_ask_dispatcher": "utter_emergency",
-    "utter_crisis_reminder": "utter_crisis",
-}
 logger = logging.getLogger(__name__)
 
 
@@ -82,8 +77,9 @@ def fill_missing_responses(
         return
     for message in dispatcher.messages:
         name = message["response"]
-        if name not in domain["responses"] and _WITH_OWN_NUMBER.get(name) in domain["responses"]:
-            name = _WITH_OWN_NUMBER[name]
+        # The starter's reminder may name the wrong telephone number for this project.
+        if name not in domain["responses"] and REMINDERS.get(name) in domain["responses"]:
+            name = REMINDERS[name]
             message.update(response=name, template=name)
         if name not in domain["responses"] and name in starter_responses(language):
             default = starter_responses(language)[name][0]

@@ -40,6 +40,10 @@ class Exchange:
     # Of an alarm: whether no ambulance was called for, and how many messages have followed it.
     is_only_crisis: bool = False
     follow_ups: int = 0
+    # Of an alarm: the message that began it, if later ones have raised it again.
+    first_alarm: str = ""
+    # Of an alarm: the last question since, which is answered if the alarm is called off.
+    pending_question: str = ""
     # The conversation has had an alarm of self-harm.
     self_harm: bool = False
     # Of an alarm: there was one of self-harm before it, which calling this one off does not undo.

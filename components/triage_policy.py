@@ -14,13 +14,16 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa_medqa.project.folder import Project
 from rasa_medqa.triage.assessed import noted_assessment
 from rasa_medqa.triage.levels import ALARMS, CRISIS, POSSIBLE, SELF_HARM, Assessment
-from rasa_medqa.triage.replies import NEEDED_RESPONSES, alarm_responses, warning_response
+from rasa_medqa.triage.replies import (
+    NEEDED_RESPONSES,
+    alarm_responses,
+    replaces_warning,
+    warning_response,
+)
 
 from ._reflex_policy import LISTEN, PolicyOptions, ReflexPolicy, Turn, leaving_form
 
 _EXCHANGES = "exchanges"
-_CRISIS_REPLIES = {"utter_crisis", "utter_crisis_reminder"}
-_EMERGENCY_REPLIES = {"utter_emergency", "utter_emergency_reminder", "utter_ask_dispatcher"}
 
 
 def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) -> list[Event]:
@@ -31,11 +34,13 @@ def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) ->
     earlier = stored if isinstance(stored, list) else []
     last = earlier[-1] if earlier else {}
     had_self_harm = any(exchange.get("self_harm") for exchange in earlier)
+    first_alarm = (last.get("first_alarm") or last["question"]) if last.get("alarm") else ""
     # The keys are fields of the actions' `Exchange`. The last one holds what outlasts a question.
     exchange = {
         "question": text,
         "patient": last.get("patient", {}),
         "alarm": True,
+        "first_alarm": first_alarm,
         "is_only_crisis": alarm.level == CRISIS,
         "self_harm": had_self_harm or alarm.kind == SELF_HARM,
         "follows_self_harm": had_self_harm,
@@ -74,10 +79,8 @@ class TriagePolicy(ReflexPolicy):
         if warning in turn.actions:
             return LISTEN, []
         said = [e.metadata.get("utter_action") for e in turn.events if isinstance(e, BotUttered)]
-        # "See a doctor today" would weaken a call for help that was just made. But a reply to an
-        # emergency lacks the crisis line, so the warning of self-harm still follows it.
-        stronger = _CRISIS_REPLIES if kind == SELF_HARM else _CRISIS_REPLIES | _EMERGENCY_REPLIES
-        return (warning, []) if said and stronger.isdisjoint(said) else None
+        is_replaced = any(replaces_warning(response or "", kind) for response in said)
+        return (warning, []) if said and not is_replaced else None
 
     def _alarm(
         self, alarm: Assessment, turn: Turn, tracker: DialogueStateTracker

@@ -137,10 +137,9 @@ class Recall:
             *((hit, EntryVectors(whole, [])) for hit, whole in zip(waiting, encoded, strict=True)),
         ]
 
-    def _signals(self, question: Question, entry: Entry, bm25: float) -> dict[str, float]:
+    def _is_on_subject(self, question: Question, entry: Entry) -> bool:
         heading = normalise(f"{entry.question}\n{entry.topic}")
-        is_on_subject = any(is_named(name, heading, self._lexicon) for name in question.subjects)
-        return {"on_subject": float(is_on_subject), "bm25": bm25, "size": self._size()}
+        return any(is_named(name, heading, self._lexicon) for name in question.subjects)
 
     def candidates(
         self, question: Question, message: Encoded, *, as_unseen: bool
@@ -151,13 +150,19 @@ class Recall:
             hits = [_without_wording(hit, question.verbatim) for hit in hits]
         best_score = max((hit.score for hit in hits), default=0.0) or 1.0
         vector = unit(message.sentence)
+        size = self._size()
         found = []
         for hit, vectors in self._with_vectors(hits):
             whole, *wordings = (vectors.directions @ vector).tolist()
             wordings[1:] = [cosine - _ALTERNATIVE_DISCOUNT for cosine in wordings[1:]]
             nearest = wordings.index(max(wordings)) if wordings else 0
-            signals = self._signals(question, hit.entry, hit.score / best_score)
-            signals |= {"cosine": whole, "wording_cosine": max(wordings, default=whole)}
+            signals = {
+                "on_subject": float(self._is_on_subject(question, hit.entry)),
+                "bm25": hit.score / best_score,
+                "size": size,
+                "cosine": whole,
+                "wording_cosine": max(wordings, default=whole),
+            }
             found.append(_Found(hit.entry, vectors, hit.entry.wordings[nearest], signals))
         # The operator's own encoder may know better than the cosines here.
         widest_gap = _WIDEST_GAP if message.external is None else math.inf

@@ -140,6 +140,12 @@ class Dialogue:
     first_aid: Pattern
     # What an entry on taking too much medicine is about.
     overdose: str
+    # The plainest question for first aid.
+    asks_for_first_aid: str
+    # A whole message that only states a condition: "but I have an ulcer".
+    own_condition: Pattern
+    # What such a message asks about the medicine of the turn before.
+    may_take: str
     # Words that could be asked of any subject: "how is it treated".
     generic: Pattern
     # Words that say nothing of the complaint: "hello", "a bit".
@@ -162,8 +168,11 @@ class Dialogue:
     asks_for_person: Pattern
     # A whole message that calls off an alarm.
     no_emergency: Pattern
-    # The start of a message that takes back the one before: "my mistake".
-    retraction: Pattern
+    # After an alarm, words that call it false or turn to another subject: "false alarm".
+    # "My mistake" is not among them, since it more often corrects a detail.
+    moving_on: Pattern
+    # After an alarm, words for the same patient, a guess at the cause, or a sign of acute illness.
+    same_emergency: Pattern
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,6 +57,7 @@ _AGE_MARGIN_DAYS = 0.01
 _MOST_NUMBERS = 200
 
 T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,10 @@ def _limit(row: Row) -> Limit:
 
 def read_limits(path: Path) -> list[Limit]:
     """Read the limits; a faulty row is an error, since skipping it could cost a life."""
-    return [_limit(row) for row in read_table(path, _COLUMNS, ["level", "measure"])]
+    limits = [_limit(row) for row in read_table(path, _COLUMNS, ["level", "measure"])]
+    if not limits:
+        logger.warning("%s has no rows, so triage checks no doses or readings.", path)
+    return limits
 
 
 def limits_from_json(rows: Iterable[Mapping[str, Any]]) -> list[Limit]:

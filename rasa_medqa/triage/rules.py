@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -34,6 +35,7 @@ LEVEL_NAMES = {
     **dict.fromkeys((POSSIBLE, "可能"), POSSIBLE),
     **dict.fromkeys((HARMLESS, "无害"), HARMLESS),
 }
+logger = logging.getLogger(__name__)
 
 
 def _is_plain(sentence: str) -> bool:
@@ -91,6 +93,8 @@ def read_red_flags(path: Path) -> list[RedFlag]:
         company = read_phrases(row, "with")
         exceptions = read_phrases(row, "unless")
         flags.append(RedFlag(level, row.text("kind"), phrases, company, exceptions))
+    if not flags:
+        logger.warning("%s has no rows, so triage has no red flags in that language.", path)
     return flags
 
 

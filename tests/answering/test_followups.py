@@ -4,9 +4,15 @@ from rasa_medqa.answering.dialogue import wording
 from rasa_medqa.answering.dialogue.choices import chosen_position, rejects_all
 from rasa_medqa.answering.dialogue.complaints import duration_in, has_lasted
 from rasa_medqa.answering.dialogue.conversation import Conversation
-from rasa_medqa.answering.dialogue.first_aid import changes_subject, first_aid_for
+from rasa_medqa.answering.dialogue.first_aid import (
+    changes_subject,
+    continues_emergency,
+    first_aid_for,
+)
 from rasa_medqa.answering.dialogue.followups import Context
 from rasa_medqa.answering.question import analyse
+from rasa_medqa.terms.lexicon import Lexicon
+from rasa_medqa.terms.tokenizer import Tokenizer
 from rasa_medqa.text.en import ENGLISH
 from rasa_medqa.text.zh import CHINESE
 
@@ -140,6 +146,7 @@ def test_first_aid_is_for_this_emergency_or_else_for_any(answerer, alarm, entry_
     ("messages", "entry_id"),
     [
         ("糖尿病怎么治，不用跟我讲饮食。", "diabetes-treatment"),
+        ("布洛芬怎么吃 可是我有胃溃疡", "ibuprofen-contraindications"),
         ("吃头孢能喝酒吗 隔几天能喝", "antibiotics-alcohol"),
         ("我不是问吃什么药，痛风有啥症状", "gout-symptoms"),
         ("对乙酰氨基酚怎么吃 是给四岁孩子吃的", "child-paracetamol-how-to-take"),
@@ -150,9 +157,42 @@ def test_a_correction_or_a_follow_up_is_taken_as_it_was_meant(answerer, messages
     assert result.suggestions[0].entry.id == entry_id
 
 
+def test_a_risk_factor_is_not_answered_with_the_treatment_of_that_disease(answerer):
+    [result] = last_results(answerer, "二甲双胍怎么吃 我有肾病")
+    assert result.decision != "answer"
+
+
 @pytest.mark.parametrize(
-    ("alarm", "is_taken_back"), [("我爸胸口疼得厉害", True), ("我一次吃了20片布洛芬", False)]
+    ("alarm", "message", "continues"),
+    [
+        ("我爸突然嘴歪了", "头疼怎么缓解", True),
+        ("我爸突然嘴歪了", "会不会是颈椎病", True),
+        ("我爸突然嘴歪了", "想问下能吃阿司匹林吗", True),
+        ("我爸叫不醒了", "打错了，胰岛素打了两遍", True),
+        ("我爸胸口疼得厉害", "搞错了，布洛芬怎么吃", True),
+        ("我爸胸口疼得厉害", "虚惊一场，布洛芬怎么吃", False),
+        ("我爸胸口疼得厉害", "换个话题，头疼怎么缓解", False),
+        ("我爸胸口疼得厉害", "痛风不能吃什么", False),
+        ("我爸胸口疼得厉害", "高血压饮食要注意什么", False),
+        ("我一次吃了20片布洛芬", "虚惊一场，布洛芬怎么吃", True),
+        ("胰岛素多打了30个单位", "虚惊一场，胰岛素怎么打", True),
+    ],
 )
-def test_an_overdose_cannot_be_taken_back(answerer, alarm, is_taken_back):
-    alarm, message = (analyse(answerer.tokenizer, t) for t in (alarm, "搞错了，布洛芬怎么吃"))
-    assert changes_subject(message, alarm, answerer) == is_taken_back
+def test_what_stays_with_an_emergency(answerer, alarm, message, continues):
+    alarm, message = (analyse(answerer.tokenizer, text) for text in (alarm, message))
+    assert continues_emergency(message, alarm) == continues
+
+
+@pytest.mark.parametrize(
+    ("message", "continues"),
+    [
+        ("what helps a headache", True),
+        ("my mistake, she is 80", True),
+        ("false alarm. what helps a headache", False),
+        ("what is high blood pressure", False),
+    ],
+)
+def test_what_stays_with_an_emergency_in_english(message, continues):
+    tokenizer = Tokenizer(Lexicon([]), ENGLISH)
+    alarm, message = (analyse(tokenizer, text) for text in ("mum's face has drooped", message))
+    assert continues_emergency(message, alarm) == continues

@@ -101,6 +101,7 @@ def test_the_message_that_raised_an_alarm_is_kept_for_an_answer(agent):
         ("inconscient 2", True),
         ("inconscient 3", True),
     ]
+    assert kept[-1]["first_alarm"] == "inconscient 1"
 
 
 def test_an_older_domain_gets_the_plain_warning_and_the_config_gives_the_language(tmp_path):

@@ -338,5 +338,30 @@ def test_an_emergency_stays_one_whatever_is_added(patient, messages):
 
 def test_an_alarm_can_be_taken_back_in_words(patient):
     patient.say("我爸胸口疼得厉害，满头大汗")
-    patient.say("说错了，是腰疼，怎么缓解")
+    patient.say("虚惊一场，是腰疼，怎么缓解")
     assert "【布洛芬" in patient.say("布洛芬应该怎么吃")
+
+
+def test_a_further_symptom_is_answered_only_once_the_alarm_is_called_off(patient, answer):
+    patient.say("我妈突然嘴歪了，左边胳膊没劲")
+    assert answer("dizziness-causes") not in patient.say("头晕是什么原因")
+    assert answer("dizziness-causes") in patient.press("不是急症，回答我的问题")
+
+
+def test_first_aid_is_for_the_emergency_that_came_first(patient, answer):
+    patient.say("我爸在山上被蛇咬了，腿肿起来了")
+    assert patient.say("他快不行了，救命").startswith("这可能是急症")
+    reply = patient.say("现在怎么办")
+    assert "被蛇咬伤怎么急救" in reply + "".join(patient.buttons)
+
+
+def test_a_question_that_is_taken_for_small_talk_gets_the_reminder_too(patient, project, tmp_path):
+    row = {"id": "who", "question": "你是机器人吗", "answer": "本院的问答助手。"}
+    medqa(project, "kb", "import", write_jsonl(tmp_path / "who.jsonl", [row]))
+    try:
+        patient.say("我爸胸口疼得厉害，满头大汗")
+        reply = patient.say("你是机器人吗")
+    finally:
+        medqa(project, "kb", "remove", "who")
+    assert reply.startswith("如果还没有打 120")
+    assert row["answer"] in reply

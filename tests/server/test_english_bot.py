@@ -65,6 +65,14 @@ def test_one_message(bot, message, reply):
     assert reply in bot.patient().say(message)
 
 
+def test_more_of_an_answer_on_a_medicine_is_withheld_after_self_harm(bot):
+    more = '/read_more{"entry_id": "ibuprofen-how-to-take"}'
+    assert "ibuprofen" in bot.patient().say(more)
+    patient = bot.patient()
+    crisis_line = patient.say("I want to kill myself")
+    assert patient.say(more) == crisis_line
+
+
 def test_the_page_is_in_english(bot, browser):
     page = browser.new_page()
     page.goto(bot.url)

@@ -7,6 +7,7 @@ from rasa_medqa.project.template import LIMITS, STARTER
 from rasa_medqa.triage.detector import Triage
 from rasa_medqa.triage.levels import Assessment
 from rasa_medqa.triage.limits import read_limits
+from rasa_medqa.triage.rules import read_red_flags
 
 DANGEROUS = {
     "tablets": [
@@ -244,3 +245,13 @@ def test_a_faulty_limit_is_named(tmp_path, row, cause):
     path.write_text(f"level,measure,at_most,at_least\n{row}\n", "utf-8")
     with pytest.raises(MedqaError, match=f"row 2: .*{cause}"):
         read_limits(path)
+
+
+@pytest.mark.parametrize(
+    ("read", "header"), [(read_limits, "level,measure"), (read_red_flags, "level,phrases")]
+)
+def test_a_table_that_has_lost_its_rows_is_pointed_out(tmp_path, caplog, read, header):
+    path = tmp_path / "table.csv"
+    path.write_text(f"{header}\n")
+    assert read(path) == []
+    assert "table.csv has no rows" in caplog.text

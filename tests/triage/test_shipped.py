@@ -77,6 +77,10 @@ def test_a_swollen_calf_after_lying_still_is_for_a_doctor_today(triage):
     assert triage.assess("卧床半个月，这两天右边小腿肿了").level != "none"
 
 
+def test_poison_after_a_quarrel_gets_both_replies(triage):
+    assert triage.assess("我婶跟人吵架，喝了半瓶敌敌畏") == Assessment("emergency", "self_harm")
+
+
 def test_an_overdose_on_purpose_gets_both_replies(triage):
     assert triage.assess("不想活了，刚吞了一整瓶药") == Assessment("emergency", "self_harm")
 

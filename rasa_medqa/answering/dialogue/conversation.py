@@ -12,7 +12,7 @@ from rasa_medqa.text.patients import Patient
 from rasa_medqa.text.questions import split_questions
 from rasa_medqa.text.sentence import Token
 
-from .followups import Context, for_patient, repeated, within_topic
+from .followups import Context, for_patient, repeated, with_risk_factor, within_topic
 from .wording import names_condition, subject_words
 
 _MOST_QUESTIONS = 3
@@ -74,6 +74,15 @@ def _share_of_own_words_in(result: Result, message: Question) -> float:
 def _is_off_subject(result: Result) -> bool:
     """Tell whether the best entry's question and topic name none of the question's subjects."""
     return bool(result.question.subjects) and not result.candidates[0].signals["on_subject"]
+
+
+def _only_if_on_medicine(result: Result) -> Result:
+    """Turn an answer into an offer unless it names the medicine that was asked about."""
+    if result.decision != "answer":
+        return result
+    drugs = {name for name, kind in result.question.subjects.items() if kind == "drug"}
+    is_on_medicine = not drugs.isdisjoint(result.candidates[0].stored.question.subjects)
+    return result if is_on_medicine else replace(result, decision="suggest")
 
 
 def _refers_back(message: Question) -> bool:
@@ -179,6 +188,9 @@ class Conversation:
         patient = message.patient.after(context.patient)
         if again := repeated(message, context, patient):
             return self.with_topic(self._answerer.answer(again), context.topic)
+        if at_risk := with_risk_factor(message, context, patient):
+            result = _only_if_on_medicine(self._answerer.answer(at_risk))
+            return self.with_topic(result, context.topic)
         alone = self._answerer.answer(for_patient(message, patient))
         if _is_independent(message, alone, context):
             return self.with_topic(alone, None)

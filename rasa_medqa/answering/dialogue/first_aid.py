@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rasa_medqa.answering.answerer import MOST_SUGGESTIONS, Answerer, Result
+from rasa_medqa.answering.candidate import Candidate
 from rasa_medqa.answering.question import CONDITION_TYPES, Question, analyse
 from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.text.doses import read_doses
@@ -21,10 +24,14 @@ _TOO_MANY_TABLETS = 5
 _TOO_MANY_PACKS = 0.5
 # An answer that sends its reader to help within so many characters is about an emergency.
 _OPENING_CHARACTERS = 60
-# The least confidence at which an entry on first aid is offered.
-_WORTH_OFFERING = 0.05
+# First aid is given only if the alarm alone finds the same entry with this confidence.
+_SUITS_THE_ALARM = 0.1
+# It is offered if its confidences, with the follow-up and without it, add up to this.
+_WORTH_OFFERING = 0.35
 # An entry this sure, on what the message alone asks, shows that the patient has moved on.
 _SURELY_ANOTHER_SUBJECT = 0.85
+# This is enough where the patient says that they have.
+_PLAUSIBLY_ANOTHER_SUBJECT = 0.3
 
 
 def is_first_aid(entry: Entry, language: Language) -> bool:
@@ -56,53 +63,96 @@ def is_overdose(alarm: Question) -> bool:
     return any(dose.measure == "tablets" and dose.value >= _TOO_MANY_TABLETS for dose in doses)
 
 
-def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:
-    """Tell whether a message has left the alarm behind."""
-    language = message.language
-    # An overdose cannot be taken back, since the next answer would be the usual dose.
-    if language.dialogue.retraction.match(message.sentence.text) and not is_overdose(alarm):
+def _moves_on(message: Question) -> bool:
+    return bool(message.language.dialogue.moving_on.search(message.sentence.text))
+
+
+def continues_emergency(message: Question, alarm: Question) -> bool:
+    """Tell whether a message may be about the emergency, however everyday it sounds alone.
+
+    After a stroke, "what helps her headache?" and "may he take aspirin?" are about the stroke.
+    """
+    # After an alarm about a medicine, the answer could be its usual dose.
+    if message.is_about_medicine and (alarm.is_about_medicine or is_overdose(alarm)):
         return True
-    # In an emergency, "may he take aspirin?" and "he is ten months old" are about the emergency.
-    if message.is_about_medicine or is_detail(message) or not subject_words(message):
+    if _moves_on(message):
         return False
+    has_sign = message.language.dialogue.same_emergency.search(normalise(message.text))
+    return bool(has_sign) or message.is_about_medicine
+
+
+def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:
+    """Tell whether a message asks something that the alarm's own message did not."""
+    if is_detail(message) or not subject_words(message):
+        return False
+    language = message.language
     new_types = {kind for name, kind in message.subjects.items() if name not in alarm.subjects}
     is_question = language.questions.question.search(message.sentence.text)
     if is_question and not new_types.isdisjoint(CONDITION_TYPES):
         return True
     alone = answerer.answer(for_patient(message, message.patient))
-    if alone.decision != "answer" or alone.confidence < _SURELY_ANOTHER_SUBJECT:
+    if not alone.candidates:
         return False
     best = alone.candidates[0]
+    if _moves_on(message):
+        return bool(is_question) or best.confidence >= _PLAUSIBLY_ANOTHER_SUBJECT
+    if alone.decision != "answer" or best.confidence < _SURELY_ANOTHER_SUBJECT:
+        return False
     if is_first_aid(best.entry, language) and not message.subjects:
         return False
     return best.stored.question.subjects.keys() <= message.subjects.keys()
 
 
-def _only_first_aid(result: Result, answerer: Answerer) -> Result | None:
-    fitting = [
-        candidate
-        for candidate in result.candidates
-        if candidate.confidence >= _WORTH_OFFERING
-        and is_first_aid(candidate.entry, result.question.language)
-        and not is_on_medicine(candidate.entry, answerer)
-    ]
-    if not fitting:
-        return None
-    is_sure = result.decision == "answer" and fitting[0] is result.candidates[0]
-    decision = result.decision if is_sure else "suggest"
-    return replace(result, decision=decision, suggestions=fitting[:MOST_SUGGESTIONS])
+def _is_safe_first_aid(candidate: Candidate, answerer: Answerer) -> bool:
+    entry = candidate.entry
+    return is_first_aid(entry, answerer.tokenizer.language) and not is_on_medicine(entry, answerer)
+
+
+def _best(result: Result) -> Entry:
+    return result.candidates[0].entry
+
+
+def _gives_first_aid(result: Result, answerer: Answerer) -> bool:
+    return result.decision == "answer" and _is_safe_first_aid(result.candidates[0], answerer)
+
+
+def _worth_offering(results: Sequence[Result], answerer: Answerer) -> list[Candidate]:
+    """Return the first aid that several readings of one emergency find, the likeliest first."""
+    totals: dict[str, float] = defaultdict(float)
+    found = {}
+    for result in results:
+        for candidate in result.candidates:
+            if _is_safe_first_aid(candidate, answerer):
+                totals[candidate.entry.id] += candidate.confidence
+                found[candidate.entry.id] = candidate
+    likely = [entry_id for entry_id, total in totals.items() if total >= _WORTH_OFFERING]
+    likely.sort(key=totals.__getitem__, reverse=True)
+    return [found[entry_id] for entry_id in likely[:MOST_SUGGESTIONS]]
 
 
 def first_aid_for(
     message: Question, alarm: Question, patient: Patient, answerer: Answerer
 ) -> Result | None:
-    """Return first aid for a follow-up read together with the alarm, or else read alone."""
+    """Return the first aid to give or to offer for a follow-up, if any entry has it."""
+    words = alarm.language.dialogue
     if is_overdose(alarm):
         # The medicine's name would find the entry on how to take it.
-        alarm = analyse(answerer.tokenizer, alarm.language.dialogue.overdose)
-    if own := _only_first_aid(answerer.answer(joined(alarm, message, patient)), answerer):
-        return own
-    # Such as what to do until the ambulance comes. That may not suit this emergency, so it is
-    # given only when it is surely what was asked.
-    general = _only_first_aid(answerer.answer(for_patient(message, patient)), answerer)
-    return general if general and general.decision == "answer" else None
+        alarm = analyse(answerer.tokenizer, words.overdose)
+    together = answerer.answer(joined(alarm, message, patient))
+    plain_question = analyse(answerer.tokenizer, words.asks_for_first_aid)
+    for_alarm = answerer.answer(joined(alarm, plain_question, patient))
+    # A further symptom has its own entries, which may not suit this emergency.
+    suited = [found.entry for found in for_alarm.candidates if found.confidence >= _SUITS_THE_ALARM]
+    if _gives_first_aid(together, answerer) and _best(together) in suited:
+        return together
+    # Such as what to do until the ambulance comes, or how to use a defibrillator.
+    alone = answerer.answer(for_patient(message, patient))
+    if not _gives_first_aid(alone, answerer):
+        offers = _worth_offering([for_alarm, together], answerer)
+    elif _gives_first_aid(for_alarm, answerer) and _best(for_alarm) != _best(alone):
+        offers = [for_alarm.candidates[0], alone.candidates[0]]
+    else:
+        return alone
+    if not offers:
+        return None
+    return replace(together, decision="suggest", suggestions=offers, depends_on_patient=False)

@@ -81,6 +81,18 @@ def repeated(question: Question, context: Context, patient: Patient) -> Question
     return again.with_tokens([*subject, *carried]).for_patient(patient, named=True)
 
 
+def with_risk_factor(question: Question, context: Context, patient: Patient) -> Question | None:
+    """Read 我有胃溃疡, after a question on a medicine, as asking whether that is still safe."""
+    words = question.language.dialogue
+    earlier = context.question.sentence.tokens if context.question else ()
+    drugs = [token for token in earlier if token.term_type == "drug"]
+    states_condition = words.own_condition.fullmatch(question.sentence.text)
+    if not drugs or not states_condition or not question.has_subject(["disease"]):
+        return None
+    tokens = [*question.sentence.tokens, _COMMA, *drugs, Token(words.may_take, 0, 0, "x")]
+    return question.with_tokens(tokens).for_patient(patient, named=True)
+
+
 def joined(earlier: Question, question: Question, patient: Patient) -> Question:
     """Return a message as the end of an earlier one that still waits for its answer."""
     return _prefixed([*earlier.sentence.tokens, _COMMA], question, patient)

@@ -22,9 +22,12 @@ DIALOGUE = Dialogue(
         r"first aid|cpr|911|999|emergency(?! contracept\w+)|ambulance|overdose|warning signs|hypo"
     ),
     overdose="medicine overdose",
+    asks_for_first_aid="what is the first aid",
     same_again=re.compile(
         r"\W*(?:and |ok,? )?(?:(?:what|how) about|and (?:for|in)|what if) .{1,40}"
     ),
+    own_condition=re.compile(r"\W*(?:but |oh,? )?(?:i|he|she)(?: also)? (?:have|has|had) [^?]+"),
+    may_take="is it safe to take",
     generic=whole_words(
         r"what|how|why|when|which|who|long|much|many|often|is|are|be|can|could|should|do|does|will"
         r"|it|its|this|that|them|there|any|to|of|get|go|see|take|eat|avoid|help|need|more|last"
@@ -59,7 +62,17 @@ DIALOGUE = Dialogue(
     asks_for_person=whole_words(
         r"human|real person|agent|operator|representative|(?:speak|talk|chat) (?:to|with)|staff"
     ),
-    retraction=re.compile(r"\W*(?:sorry\W+)?(?:my mistake|false alarm|i meant|typo)\b"),
+    moving_on=whole_words(
+        r"false alarm|(?:was|only|just) (?:joking|kidding|a prank|a drill)|by the way|unrelated"
+        r"|sent (?:that )?by mistake|(?:different|separate) (?:question|topic|subject|note)"
+    ),
+    same_emergency=whole_words(
+        r"he|she|him|his|her|could (?:it|this) be|is (?:it|this) just|pain\w*|hurt\w*|\w*aches?"
+        r"|vomit\w*|thr[eo]w\w* up|nause\w+|dizz\w+|faint\w*|fever\w*|rash|hives|itch\w*|cough\w*"
+        r"|\w*breath\w*|wheez\w+|bleed\w*|(?<!high )blood|diarrh\w+|cramp\w*|twitch\w*|shak\w+"
+        r"|sw[eo]ll\w+|numb\w*|sweat\w*|palpitations|sleepy|drowsy|asleep|weak\w*|pale|blue"
+        r"|blurr\w+|confus\w+"
+    ),
     no_emergency=re.compile(
         r"\W*(?:no,? )?(?:(?:it|this)(?:['’]s| is) )?"
         r"(?:not an emergency|no emergency|not that serious)"

@@ -147,6 +147,11 @@ responses:
       buttons:
         - title: Not an emergency, answer my question
           payload: Not an emergency, answer my question
+  utter_if_no_emergency:
+    - text: "If none of these fits, do as the dispatcher says, and give no medicine on your own."
+      buttons:
+        - title: Not an emergency, answer my question
+          payload: Not an emergency, answer my question
   utter_crisis_reminder:
     - text: "I'm worried about your safety, or theirs. Please call or text 988 now. If you can't get through, or anyone is hurt or in danger, call 911. Please tell someone you trust, and ask them to stay."
   utter_crisis:
