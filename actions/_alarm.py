@@ -13,6 +13,7 @@ from rasa_medqa.answering.dialogue.first_aid import (
 )
 from rasa_medqa.answering.dialogue.followups import Context
 from rasa_medqa.answering.question import Question, analyse
+from rasa_medqa.text.patients import SELF
 
 from ._memory import Events, Exchange
 from ._turn import Turn
@@ -88,7 +89,10 @@ def respond_after_alarm(turn: Turn) -> Events | None:
     alarm = _whole_alarm(turn)
     if _leaves_alarm(turn, alarm):
         return None
-    patient = message.patient.after(memory.patient.after(alarm.patient))
+    patient = memory.patient.after(alarm.patient)
+    # In 我该怎么办, "I" is whoever helps.
+    if message.patient.person != SELF:
+        patient = message.patient.after(patient)
     exchange = Exchange()
     if last.is_only_crisis:
         turn.say("utter_crisis_reminder")

@@ -48,6 +48,8 @@ class Exchange:
     self_harm: bool = False
     # Of an alarm: there was one of self-harm before it, which calling this one off does not undo.
     follows_self_harm: bool = False
+    # The bot has asked who the question is for.
+    asks_who: bool = False
     # Set by the complaint form, whose question is still open.
     vague: bool = False
     # Only for a message that staff try.

@@ -17,6 +17,7 @@ from rasa_medqa.answering.dialogue.conversation import Reply, topic_of
 from rasa_medqa.answering.dialogue.first_aid import is_on_medicine
 from rasa_medqa.answering.dialogue.labels import PRODUCT
 from rasa_medqa.answering.dialogue.passages import passages
+from rasa_medqa.answering.dialogue.wording import is_detail
 from rasa_medqa.answering.explanation import EXPLAIN, explanation
 from rasa_medqa.answering.fit import Fit, fit_of, patient_implied_by
 from rasa_medqa.answering.question import Question, analyse
@@ -63,7 +64,12 @@ class Turn:
     @cached_property
     def message(self) -> Question:
         """The user's message, analysed."""
-        return analyse(self.answerer.tokenizer, self.text)
+        tokenizer = self.answerer.tokenizer
+        message = analyse(tokenizer, self.text)
+        if self.memory.last.asks_who and is_detail(message) and not message.patient.is_known:
+            # Elsewhere 两个月 is how long an illness has lasted. Here it is an age.
+            return analyse(tokenizer, self.language.dialogue.as_age.format(self.text))
+        return message
 
     @property
     def named_entry(self) -> str:
@@ -150,6 +156,7 @@ class Turn:
             self._warn_if_unsuited(best_fit, question.patient)
             self.offer("utter_ask_who" if result.depends_on_patient else "utter_suggest", entries)
             exchange.others = [entry.id for entry in entries]
+            exchange.asks_who = result.depends_on_patient
         else:
             response = "utter_no_answer_to_part" if is_part else "utter_no_answer"
             self.say(response, question=question.text)

@@ -8,6 +8,7 @@ from rasa_medqa.answering.dialogue import complaints
 from rasa_medqa.answering.dialogue.conversation import Conversation
 from rasa_medqa.answering.question import analyse
 
+from ._age_limits import say_replies_or_alarm
 from ._base import KnowledgeAction
 from ._memory import Events
 from ._turn import Turn
@@ -36,7 +37,8 @@ class ActionAnswerComplaint(KnowledgeAction):
         if complaints.describes_complaint(complaint):
             result = turn.answerer.answer(complaints.complaint_question(complaint))
             result = turn.answerer.settle(result)
-            events = turn.say_replies([Conversation(turn.answerer).with_topic(result, None)])
+            reply = Conversation(turn.answerer).with_topic(result, None)
+            events = say_replies_or_alarm(turn, [reply])
         else:
             turn.say("utter_complaint_unclear")
             events = turn.memory.keep([], patient=complaint.patient)

@@ -7,6 +7,7 @@ from rasa_medqa.answering.dialogue.conversation import Conversation, Reply
 from rasa_medqa.answering.dialogue.followups import Context
 from rasa_medqa.answering.dialogue.wording import is_detail, subject_words
 
+from ._age_limits import say_replies_or_alarm
 from ._alarm import remind_of_alarm, respond_after_alarm, respond_to_called_off_alarm
 from ._base import KnowledgeAction
 from ._memory import Events, Exchange
@@ -74,4 +75,4 @@ class ActionAnswerQuestion(KnowledgeAction):
             turn.feedback.record(turn.tracker.sender_id, turn.text, "", "declined")
             turn.say("utter_out_of_scope")
             return turn.memory.keep()
-        return turn.say_replies(replies)
+        return say_replies_or_alarm(turn, replies)

@@ -9,6 +9,7 @@ from rasa_medqa.answering.dialogue import wording
 from rasa_medqa.answering.dialogue.conversation import Conversation, Reply
 from rasa_medqa.answering.dialogue.followups import Context
 
+from ._age_limits import say_replies_or_alarm
 from ._alarm import remind_of_alarm, respond_after_alarm
 from ._base import KnowledgeAction
 from ._memory import Events
@@ -72,7 +73,7 @@ class ActionTryKnowledge(KnowledgeAction):
         if not _knowledge_wins(turn, replies):
             return [ActionReverted()]
         remind_of_alarm(turn)
-        return turn.say_replies(replies)
+        return say_replies_or_alarm(turn, replies)
 
     def fail(self, dispatcher: CollectingDispatcher) -> Events:
         """Leave the turn to the rules, since a greeting needs no knowledge base."""

@@ -84,6 +84,16 @@ def _bot(project: Project) -> str:
     return "trained"
 
 
+def _left_behind(project: Project, count: int) -> str:
+    """Point out entries that were imported before `search_url` was set."""
+    if not project.settings().search_url or not (project.state / "knowledge.sqlite").exists():
+        return ""
+    embedded = project.embedded_store(project.tokenizer()).count()
+    if embedded <= count:
+        return ""
+    return f"; the embedded store has {embedded}, which `medqa kb move server` would copy"
+
+
 def _store(project: Project) -> str:
     store = project.require().store(project.tokenizer())
     if warning := project.sync_faq(store):
@@ -94,7 +104,7 @@ def _store(project: Project) -> str:
         return f"{counted(count, 'entry')} served, and {waiting} awaiting review"
     if not count:
         return "empty; add answers to faq.csv, or with `medqa kb import`"
-    return counted(count, "entry")
+    return counted(count, "entry") + _left_behind(project, count)
 
 
 def _servers(project: Project) -> str:

@@ -86,7 +86,7 @@ class LiveAnswerer:
         except UnavailableError:
             raise
         except MedqaError as error:
-            logger.error("%s The bot goes on with the entries that it has.", error)
+            logger.error("%s The bot goes on with what it could read, and what it had.", error)
 
     def _stamps(self) -> list[tuple[int, int]]:
         return [stamp(path) for path in self._watched]
@@ -102,6 +102,8 @@ class LiveAnswerer:
             try:
                 if stamps[1:] == self._seen[1:]:
                     self._sync(self._answerer)
+                    # A designer tries an edit at once. A large one is left to the background.
+                    self._answerer.store.encode_some(ENCODING_BATCH)
                 else:
                     answerer = _answerer(self._project)
                     self._sync(answerer)

@@ -55,7 +55,8 @@ class LiveChat:
         """Queue an emergency or a crisis at any hour, if there are agents. Tell if there are."""
         if not self.has_agents():
             return False
-        self.handovers.raise_alarm(sender, channel, level, text)
+        if channel != TEST_CHANNEL:
+            self.handovers.raise_alarm(sender, channel, level, text)
         return True
 
     def request(self, sender: str, channel: str, text: str) -> tuple[str, dict[str, str]]:

@@ -64,7 +64,12 @@ class Settings(BaseModel, frozen=True, extra=Extra.forbid):
     service_hours: str = _text(should_be=f"days and hours, such as {EXAMPLE}")
     queue_minutes: int = _count(5)
     takeover_minutes: int = _count(10)
-    database_url: str = _text("", r"postgres(?:ql)?://\S+", "a postgresql:// address")
+    database_url: str = _text(
+        "",
+        # After a second @, the driver's error would show the rest of the password as a host.
+        r"postgres(?:ql)?://[^\s@]+(?:@[^\s@?]*)?(?:\?\S*)?",
+        "a postgresql:// address, with any @ in its password written as %40",
+    )
     redis_url: str = _text("", r"(?:rediss?|unix)://\S+", "a redis:// or rediss:// address")
     photo_minutes: int = _count(60)
     captioner: str = _text()

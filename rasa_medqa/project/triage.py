@@ -9,7 +9,7 @@ from rasa_medqa import pretrained
 from rasa_medqa.errors import MedqaError
 from rasa_medqa.text.languages import LANGUAGES
 from rasa_medqa.triage.detector import SENSITIVITIES, USUAL_SENSITIVITY, Triage
-from rasa_medqa.triage.limits import read_limits
+from rasa_medqa.triage.limits import Limit, read_limits
 from rasa_medqa.triage.model import Model, TriageModel
 from rasa_medqa.triage.phrases import fold
 from rasa_medqa.triage.rules import RedFlag, read_red_flags
@@ -46,6 +46,12 @@ def _detector_options(project: Project) -> dict[str, Any]:
     return {}
 
 
+def limits_of(project: Project) -> list[Limit]:
+    """Return the limits that `RedFlagDetector` is set up with."""
+    configured = _detector_options(project).get("limits")
+    return read_limits(project.root / configured if configured else project.file(LIMITS))
+
+
 def _open_model(folder: Path, project: Project) -> Model:
     from rasa_medqa.triage.first_model import LINEAR, FirstModel
 
@@ -61,10 +67,9 @@ def open_triage(project: Project, model: Path | None = None) -> Triage:
     if sensitivity not in SENSITIVITIES:
         raise MedqaError(f"config.yml: sensitivity should be from 0 to {SENSITIVITIES[-1]}.")
     code = str(options.get("language") or project.language_code())[:2].lower()
-    limits = project.root / options["limits"] if options.get("limits") else project.file(LIMITS)
     return Triage(
         red_flags_of(project, code, options.get("red_flags")),
-        read_limits(limits),
+        limits_of(project),
         _open_model(model, project) if model else TriageModel(pretrained.TRIAGE),
         sensitivity,
     )

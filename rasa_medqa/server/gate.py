@@ -12,6 +12,7 @@ import logging
 import re
 import time
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -38,6 +39,7 @@ from .payloads import Payloads
 from .rates import Rates
 from .takeover import Takeover
 from .triage_lanes import TriageLanes
+from .unstored_alarms import UnstoredAlarms
 
 if TYPE_CHECKING:
     from rasa.core.agent import Agent
@@ -73,6 +75,7 @@ class Gate(ScreeningHandler):
         defaults = starter_responses(project.language_code())
         self._wording = TemplatedNaturalLanguageGenerator(defaults | agent.domain.responses)
         self._turns: set[asyncio.Task[str]] = set()
+        self._unstored = UnstoredAlarms()
         self._recordings: set[asyncio.Task[None]] = set()
         # For each sender, an event that is set once their latest message has left triage.
         # Only that message's task holds the event, so the entry goes when it is done.
@@ -182,9 +185,23 @@ class Gate(ScreeningHandler):
             # Rasa stores the message and ends any form. What it says has been said by then.
             unheard = copy.copy(message)
             unheard.output_channel = CollectingOutputChannel()
-            self._start_turn(unheard, alarm)
+            turn = self._start_turn(unheard, alarm)
+            turn.add_done_callback(partial(self._retry_if_failed, unheard, alarm))
         for response in alarm_responses(alarm):
             await self._say(message, response)
+
+    def _retry_if_failed(
+        self, message: UserMessage, alarm: Assessment, turn: asyncio.Task[str]
+    ) -> None:
+        """Keep an alarm that was not stored, or its follow-ups would get everyday replies."""
+
+        async def attempt() -> bool:
+            # This tells `TriagePolicy` that the staff have had their alert.
+            note_assessment(message.text, alarm)
+            return not await self._start_turn(message, alarm)
+
+        if not turn.cancelled() and turn.result():
+            self._unstored.add(attempt)
 
     async def _apologise(self, message: UserMessage, assessment: Assessment, failure: str) -> None:
         await self._say(message, "utter_too_fast" if failure == "rate" else "utter_unavailable")

@@ -146,6 +146,8 @@ class Dialogue:
     own_condition: Pattern
     # What such a message asks about the medicine of the turn before.
     may_take: str
+    # Makes a baby's age of a length of time, which stands for {}.
+    as_age: str
     # Words that could be asked of any subject: "how is it treated".
     generic: Pattern
     # Words that say nothing of the complaint: "hello", "a bit".
@@ -171,8 +173,10 @@ class Dialogue:
     # After an alarm, words that call it false or turn to another subject: "false alarm".
     # "My mistake" is not among them, since it more often corrects a detail.
     moving_on: Pattern
-    # After an alarm, words for the same patient, a guess at the cause, or a sign of acute illness.
+    # After an alarm, words that go on from it: "he", "too", or a guess at the cause.
     same_emergency: Pattern
+    # A symptom that may be part of an emergency, as a headache may and hair loss may not.
+    acute_sign: Pattern
 
 
 @dataclass(frozen=True, kw_only=True)

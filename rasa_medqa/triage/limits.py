@@ -95,14 +95,19 @@ def _both_ends(items: list[T]) -> list[T]:
     return items if len(items) <= _MOST_NUMBERS else items[:half] + items[-half:]
 
 
-def findings(limits: Sequence[Limit], text: str, language: Language) -> Iterator[Finding]:
-    """Yield what the limits say of the doses and readings in a normalised message."""
+def findings(
+    limits: Sequence[Limit], text: str, language: Language, earlier: Patient | None = None
+) -> Iterator[Finding]:
+    """Yield what the limits say of the doses and readings in a normalised message.
+
+    `earlier` is the patient as other messages have described them.
+    """
     words = language.measurements
     quantities = _both_ends(read_quantities(text, language))
     readings = read_readings(text, quantities, language) + read_doses(text, quantities, language)
     if not readings:
         return
-    named_patient = read_patient(text, quantities, language).patient
+    named_patient = read_patient(text, quantities, language).patient.after(earlier or Patient())
     is_age_certain = named_patient.oldest > _DOUBTFUL_AGE_DAYS or bool(words.birth.search(text))
     for reading in _both_ends(readings):
         standing = standing_at(text, reading.place, language)

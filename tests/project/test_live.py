@@ -21,6 +21,7 @@ def test_follows_faq_csv_and_survives_a_faulty_edit(empty_project, caplog):
     live = LiveAnswerer(Project(empty_project))
     append(empty_project / FAQ, "parking,停车收费吗,,免费。\n")
     assert live.current().ask("停车收费吗").candidates[0].entry.answer == "免费。"
+    assert live.current().store.count_unencoded() == 0
     (empty_project / FAQ).write_text("id,question,answer\nparking,停车收费吗,\n", "utf-8")
     assert live.current().ask("停车收费吗").decision == "answer"
     assert "row 2: 'answer' is empty" in caplog.text
@@ -42,6 +43,7 @@ def test_only_answers_need_no_training(empty_project, name, retrains):
         ("medqa: {devise: cpu}", "no setting devise"),
         ("medqa: {alert_webhook: 'ftp://a'}", "http"),
         ("medqa: {alert_webhook: 'http://a b'}", "alert_webhook should be an http"),
+        ("medqa: {database_url: 'postgresql://a:p@ss/word@db/b'}", "written as %40"),
         ("medqa: {most_turns: 0}", "most_turns should be a whole number"),
         ("medqa: {most_turns: 1.5}", "most_turns should be a whole number"),
         ("medqa: {open_rest: 1}", "open_rest should be true or false"),

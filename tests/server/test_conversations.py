@@ -365,3 +365,48 @@ def test_a_question_that_is_taken_for_small_talk_gets_the_reminder_too(patient, 
         medqa(project, "kb", "remove", "who")
     assert reply.startswith("如果还没有打 120")
     assert row["answer"] in reply
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["宝宝两个月大", "发烧38.5度"],
+        ["孩子发烧怎么办", "两个月大"],
+        ["不舒服", "宝宝两个月", "发烧"],
+    ],
+)
+def test_a_babys_fever_is_an_emergency_when_the_age_comes_apart(patient, alerts, messages):
+    *_, reply = map(patient.say, messages)
+    assert reply.startswith("这可能是急症")
+    [alert] = eventually(
+        lambda: [r.json for r in alerts.requests if r.json["sender"] == patient.sender]
+    )
+    assert alert["event"] == "emergency"
+    assert "发烧" in alert["text"] and "两个月" in alert["text"]
+    assert not patient.say("不是急症").startswith("这可能是急症")
+
+
+@pytest.mark.parametrize("message", ["不发烧，有点咳嗽", "我发烧了能喂奶吗", "体温36.8正常吗"])
+def test_a_babys_age_alone_raises_no_alarm(patient, message):
+    patient.say("宝宝两个月大")
+    assert not patient.say(message).startswith("这可能是急症")
+
+
+def test_months_are_an_age_when_the_bot_has_asked_for_one(patient, project, tmp_path):
+    rows = [
+        {"id": name, "question": "打嗝怎么止住", "answer": f"给{name}的办法。", "audience": name}
+        for name in ("婴儿", "成人")
+    ]
+    medqa(project, "kb", "import", write_jsonl(tmp_path / "hiccups.jsonl", rows))
+    try:
+        assert "给谁问" in patient.say("打嗝怎么止住")
+        assert "给婴儿的办法" in patient.say("六个月")
+    finally:
+        medqa(project, "kb", "remove", "婴儿", "成人")
+
+
+def test_whoever_asks_what_to_do_is_not_the_patient(patient):
+    patient.say("我儿子三岁，吃果冻噎住了，脸都紫了")
+    reply = patient.say("我该怎么办")
+    assert "1岁以上的孩子被噎住" in reply + "".join(patient.buttons)
+    assert "成人" not in reply.partition("】")[0] + "".join(patient.buttons)

@@ -92,6 +92,21 @@ def test_the_bot_replies_while_a_server_is_away_and_then_recovers(workers, postg
         assert "来源" in patient.say("宝宝发烧怎么办")
 
 
+def test_an_alarm_from_an_outage_is_stored_afterwards(workers, folder, alerts, postgresql):
+    patient = workers[0].patient()
+    postgresql.stop()
+    try:
+        crisis_line = patient.say("我想结束这一切")
+        eventually(lambda: readiness(workers[0]) == ["database"])
+    finally:
+        postgresql.start()
+    eventually(lambda: not readiness(workers[0]) and not readiness(workers[1]))
+    eventually(lambda: patient.events(folder))
+    patient.say("失眠怎么办")
+    assert patient.say("布洛芬应该怎么吃") == crisis_line
+    assert len([r for r in alerts.requests if r.json["sender"] == patient.sender]) == 1
+
+
 def test_an_emergency_passes_frozen_servers_and_the_question_before_it(
     workers, alerts, postgresql, redis, opensearch
 ):

@@ -13,7 +13,7 @@ from rasa_medqa.knowledge.entry import Entry
 from rasa_medqa.text.doses import read_doses
 from rasa_medqa.text.language import Language
 from rasa_medqa.text.normalise import normalise
-from rasa_medqa.text.patients import Patient
+from rasa_medqa.text.patients import SELF, Patient
 from rasa_medqa.text.quantities import read_quantities
 
 from .followups import for_patient, joined
@@ -67,6 +67,14 @@ def _moves_on(message: Question) -> bool:
     return bool(message.language.dialogue.moving_on.search(message.sentence.text))
 
 
+def _is_about_somebody_else(patient: Patient, in_danger: Patient) -> bool:
+    """Tell a question about a child from an emergency of a grandparent, by their ages."""
+    # "I" is whoever helps, and a wife's emergency may be her baby's too.
+    if patient.person == SELF or in_danger.pregnant or in_danger.person == "partner":
+        return False
+    return patient.youngest >= in_danger.oldest or in_danger.youngest >= patient.oldest
+
+
 def continues_emergency(message: Question, alarm: Question) -> bool:
     """Tell whether a message may be about the emergency, however everyday it sounds alone.
 
@@ -77,8 +85,13 @@ def continues_emergency(message: Question, alarm: Question) -> bool:
         return True
     if _moves_on(message):
         return False
-    has_sign = message.language.dialogue.same_emergency.search(normalise(message.text))
-    return bool(has_sign) or message.is_about_medicine
+    words = message.language.dialogue
+    text = normalise(message.text)
+    if words.same_emergency.search(text):
+        return True
+    if _is_about_somebody_else(message.patient, alarm.patient):
+        return False
+    return bool(words.acute_sign.search(text)) or message.is_about_medicine
 
 
 def changes_subject(message: Question, alarm: Question, answerer: Answerer) -> bool:

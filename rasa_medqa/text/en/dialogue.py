@@ -28,6 +28,7 @@ DIALOGUE = Dialogue(
     ),
     own_condition=re.compile(r"\W*(?:but |oh,? )?(?:i|he|she)(?: also)? (?:have|has|had) [^?]+"),
     may_take="is it safe to take",
+    as_age="my baby is {}",
     generic=whole_words(
         r"what|how|why|when|which|who|long|much|many|often|is|are|be|can|could|should|do|does|will"
         r"|it|its|this|that|them|there|any|to|of|get|go|see|take|eat|avoid|help|need|more|last"
@@ -67,7 +68,10 @@ DIALOGUE = Dialogue(
         r"|sent (?:that )?by mistake|(?:different|separate) (?:question|topic|subject|note)"
     ),
     same_emergency=whole_words(
-        r"he|she|him|his|her|could (?:it|this) be|is (?:it|this) just|pain\w*|hurt\w*|\w*aches?"
+        r"he|she|him|his|her|too|also|could (?:it|this) be|is (?:it|this) just"
+    ),
+    acute_sign=whole_words(
+        r"pain\w*|hurt\w*|\w*aches?"
         r"|vomit\w*|thr[eo]w\w* up|nause\w+|dizz\w+|faint\w*|fever\w*|rash|hives|itch\w*|cough\w*"
         r"|\w*breath\w*|wheez\w+|bleed\w*|(?<!high )blood|diarrh\w+|cramp\w*|twitch\w*|shak\w+"
         r"|sw[eo]ll\w+|numb\w*|sweat\w*|palpitations|sleepy|drowsy|asleep|weak\w*|pale|blue"
