@@ -102,9 +102,11 @@ def _store(project: Project) -> str:
     count = store.count()
     if waiting := store.count_selected(Selection((State.WAITING,))):
         return f"{counted(count, 'entry')} served, and {waiting} awaiting review"
+    if hint := _left_behind(project, count):
+        return counted(count, "entry") + hint
     if not count:
         return "empty; add answers to faq.csv, or with `medqa kb import`"
-    return counted(count, "entry") + _left_behind(project, count)
+    return counted(count, "entry")
 
 
 def _servers(project: Project) -> str:

@@ -209,6 +209,7 @@ def test_a_knowledge_base_moves_there_and_back(opensearch, empty_project):
     configure(
         empty_project, search_url=opensearch.url, search_product="opensearch", search_index="moved"
     )
+    assert "the embedded store has 2" in medqa(empty_project, "doctor", "--port", 0).stdout
     assert records(empty_project, "kb", "move", "server") == [{"entries": 2}]
     medqa(empty_project, "kb", "remove", "a")
     assert "would be lost" in medqa(empty_project, "kb", "move", "embedded", status=1).stderr

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 from rasa.core.channels.channel import CollectingOutputChannel, UserMessage
 
 from rasa_medqa.project.folder import Project
@@ -55,6 +56,18 @@ def test_where_nothing_can_be_pushed_a_reply_goes_with_the_next_message(patient,
     assert "已回到自动问答" in patient.say("取消人工")
     assert "来源" in patient.say("宝宝发烧怎么办")
     assert nurse.queue()[patient.sender]["reason"] == "emergency"
+
+
+def test_the_latest_message_stays_in_view_below_photos(patient, nurse, browser):
+    with nurse.console(browser, "chats") as page:
+        page.set_viewport_size({"width": 1100, "height": 500})
+        page.get_by_role("button", name=patient.sender[-4:]).click()
+        for _ in range(2):
+            patient.upload(saved(printed("Ibuprofen")), "这个能吃吗")
+        transcript = page.get_by_role("log")
+        expect(transcript.get_by_role("img", name="患者发来的照片")).to_have_count(2)
+        patient.say("还有一件事")
+        expect(transcript.get_by_text("还有一件事")).to_be_in_viewport()
 
 
 def test_an_agent_sees_a_photo_and_each_reading_is_logged_once(patient, nurse, project):

@@ -32,8 +32,9 @@ const NEAR_END_PIXELS = 120;
 
 // Patients have no names here, so they go by their channel and the end of their id.
 export function patientName(sender) {
-  const [prefix] = sender.split(":");
-  return `${Object.hasOwn(CHANNELS, prefix) ? CHANNELS[prefix] : t.otherChannel} ${sender.slice(-4)}`;
+  const [prefix, ...rest] = sender.split(":");
+  const id = rest.at(-1) ?? sender;
+  return `${Object.hasOwn(CHANNELS, prefix) ? CHANNELS[prefix] : t.otherChannel} ${id.slice(-4)}`;
 }
 
 const Photo = {
@@ -65,16 +66,25 @@ export const Transcript = {
       await nextTick();
       box.value?.scrollTo(0, box.value.scrollHeight);
     };
+    let isFollowing = true;
+    let lastTop = 0;
+    // The end also moves away when a picture loads, so only a scroll upwards stops the following.
+    const onScroll = () => {
+      const { scrollHeight, scrollTop, clientHeight } = box.value;
+      if (scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS) isFollowing = true;
+      else if (scrollTop < lastTop) isFollowing = false;
+      lastTop = scrollTop;
+    };
+    const follow = () => isFollowing && toEnd();
     onMounted(toEnd);
     watch(() => props.lines.at(-1), (last, before) => {
-      const { scrollHeight, scrollTop, clientHeight } = box.value;
-      const isNearEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS;
-      if (last?.time !== before?.time && (isNearEnd || last?.author === "agent")) toEnd();
+      if (last?.time === before?.time) return;
+      if (isFollowing || last?.author === "agent") toEnd();
     });
-    return { t, box, formatTime };
+    return { t, box, onScroll, follow, formatTime };
   },
   template: `
-    <div ref="box" class="transcript" role="log" tabindex="0">
+    <div ref="box" class="transcript" role="log" tabindex="0" @scroll="onScroll" @load.capture="follow">
       <button v-if="hasEarlier" type="button" class="plain small" @click="$emit('earlier')">{{ t.earlier }}</button>
       <p v-if="!lines.length" class="aside">{{ t.none }}</p>
       <template v-for="(line, position) in lines" :key="line.author + line.time">

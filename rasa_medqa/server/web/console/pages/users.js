@@ -9,7 +9,7 @@ const t = words({
   name: ["用户名", "Name"],
   nameHint: ["登录时使用，建立后不能修改。", "For signing in. It cannot be changed later."],
   fullName: ["姓名", "Full name"],
-  fullNameHint: ["同事会看到；审核记录也会署上这个名字。", "Colleagues see it, and it signs the answers that this person approves."],
+  fullNameHint: ["同事和人工接待中的患者会看到；审核记录也会署上这个名字。", "Colleagues see it, and so do patients in a chat. It signs the answers that this person approves."],
   roles: ["角色", "Roles"],
   password: ["密码", "Password"],
   passwordHint: ["至少 10 个字符，不能是纯数字。", "At least 10 characters, and not only digits."],
