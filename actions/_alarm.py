@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from rasa_medqa.answering.answerer import Result
 from rasa_medqa.answering.dialogue.conversation import Conversation
 from rasa_medqa.answering.dialogue.first_aid import (
     changes_subject,
     continues_emergency,
     first_aid_for,
     is_overdose,
+    with_offers_of,
 )
 from rasa_medqa.answering.dialogue.followups import Context
 from rasa_medqa.answering.question import Question, analyse
-from rasa_medqa.text.patients import SELF
+from rasa_medqa.text.patients import SELF, Patient
 
 from ._memory import Events, Exchange
 from ._turn import Turn
@@ -37,7 +39,10 @@ def _whole_alarm(turn: Turn) -> Question:
 def respond_to_called_off_alarm(turn: Turn) -> Events | None:
     """Answer what the patient asked last, if they say that it is no emergency."""
     memory = turn.memory
-    is_called_off = turn.language.dialogue.no_emergency.fullmatch(turn.message.sentence.text)
+    words = turn.language.dialogue
+    text = turn.message.sentence.text
+    says_only_that = words.no_emergency.fullmatch(text)
+    is_called_off = says_only_that or words.no_emergency_clause.search(text)
     if not is_called_off or not memory.last.alarm or not memory.question:
         return None
     if is_overdose(_whole_alarm(turn)):
@@ -48,7 +53,11 @@ def respond_to_called_off_alarm(turn: Turn) -> Events | None:
     memory.is_at_risk = last.follows_self_harm
     question = memory.question
     context = Context(patient=memory.patient)
-    if last.pending_question:
+    explanation = analyse(turn.answerer.tokenizer, words.no_emergency_clause.sub(" ", text))
+    if not says_only_that and explanation.subjects:
+        # 不是急症，我是说鼻子堵 puts the question anew.
+        question = explanation
+    elif last.pending_question:
         question = analyse(turn.answerer.tokenizer, last.pending_question)
         if not question.subjects:
             context = replace(context, question=memory.question, is_open=True)
@@ -79,6 +88,15 @@ def _leaves_alarm(turn: Turn, alarm: Question) -> bool:
     return not stays and changes_subject(message, alarm, turn.answerer)
 
 
+def _first_aid(turn: Turn, alarm: Question, patient: Patient) -> Result | None:
+    """Return first aid for the emergency. That for its latest turn for the worse comes first."""
+    found = first_aid_for(turn.message, alarm, patient, turn.answerer)
+    latest = turn.memory.question
+    if not turn.memory.last.first_alarm or not latest or (found and found.decision == "answer"):
+        return found
+    return with_offers_of(first_aid_for(turn.message, latest, patient, turn.answerer), found)
+
+
 def respond_after_alarm(turn: Turn) -> Events | None:
     """Give first aid where an entry has it, and otherwise send the patient to help again."""
     memory = turn.memory
@@ -96,7 +114,7 @@ def respond_after_alarm(turn: Turn) -> Events | None:
     exchange = Exchange()
     if last.is_only_crisis:
         turn.say("utter_crisis_reminder")
-    elif found := first_aid_for(message, alarm, patient, turn.answerer):
+    elif found := _first_aid(turn, alarm, patient):
         turn.say("utter_emergency_reminder")
         exchange = turn.say_result(found)
         if found.decision != "answer":

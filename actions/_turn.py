@@ -66,10 +66,16 @@ class Turn:
         """The user's message, analysed."""
         tokenizer = self.answerer.tokenizer
         message = analyse(tokenizer, self.text)
-        if self.memory.last.asks_who and is_detail(message) and not message.patient.is_known:
-            # Elsewhere 两个月 is how long an illness has lasted. Here it is an age.
+        if self._gives_age(message):
             return analyse(tokenizer, self.language.dialogue.as_age.format(self.text))
         return message
+
+    def _gives_age(self, message: Question) -> bool:
+        """Tell whether 两个月 is an age here. Mostly it is how long an illness has lasted."""
+        if message.patient.is_known or not is_detail(message):
+            return False
+        states_age = self.language.dialogue.states_age.search(message.sentence.text)
+        return self.memory.last.asks_who or (bool(states_age) and self.memory.patient.is_child)
 
     @property
     def named_entry(self) -> str:

@@ -49,6 +49,28 @@ def note_patient(turn: Turn, replies: list[Reply]) -> Events | None:
     return turn.memory.keep(patient=patient.after(turn.memory.patient))
 
 
+def respond_to_question(turn: Turn) -> Events:
+    """Answer, offer up to three questions, or say that no entry fits."""
+    for respond in (respond_to_last_reply, respond_after_alarm, respond_about_photo):
+        if events := respond(turn):
+            return events
+    remind_of_alarm(turn)
+    confidence = turn.tracker.latest_message["intent"].get("confidence", 0)
+    is_out_of_scope = turn.intent == "out_of_scope" and confidence >= _SURELY_OUT_OF_SCOPE
+    context = turn.memory.context()
+    if is_out_of_scope and subject_words(turn.message) and not context.is_open:
+        # Joined to the last topic, even the weather would find its entries.
+        context = Context(patient=context.patient)
+    replies = Conversation(turn.answerer).replies(turn.message, context)
+    if events := note_patient(turn, replies):
+        return events
+    if is_out_of_scope and all(reply.result.confidence < _WORTH_OFFERING for reply in replies):
+        turn.feedback.record(turn.tracker.sender_id, turn.text, "", "declined")
+        turn.say("utter_out_of_scope")
+        return turn.memory.keep()
+    return say_replies_or_alarm(turn, replies)
+
+
 class ActionAnswerQuestion(KnowledgeAction):
     """Answers, offers up to three questions, or says that it does not know."""
 
@@ -58,21 +80,4 @@ class ActionAnswerQuestion(KnowledgeAction):
 
     def respond(self, turn: Turn) -> Events:
         """Reply to each question in the last message."""
-        for respond in (respond_to_last_reply, respond_after_alarm, respond_about_photo):
-            if events := respond(turn):
-                return events
-        remind_of_alarm(turn)
-        confidence = turn.tracker.latest_message["intent"].get("confidence", 0)
-        is_out_of_scope = turn.intent == "out_of_scope" and confidence >= _SURELY_OUT_OF_SCOPE
-        context = turn.memory.context()
-        if is_out_of_scope and subject_words(turn.message) and not context.is_open:
-            # Joined to the last topic, even the weather would find its entries.
-            context = Context(patient=context.patient)
-        replies = Conversation(turn.answerer).replies(turn.message, context)
-        if events := note_patient(turn, replies):
-            return events
-        if is_out_of_scope and all(reply.result.confidence < _WORTH_OFFERING for reply in replies):
-            turn.feedback.record(turn.tracker.sender_id, turn.text, "", "declined")
-            turn.say("utter_out_of_scope")
-            return turn.memory.keep()
-        return say_replies_or_alarm(turn, replies)
+        return respond_to_question(turn)

@@ -13,7 +13,7 @@ from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_medqa.project.folder import Project
 from rasa_medqa.triage.assessed import noted_assessment
-from rasa_medqa.triage.levels import ALARMS, CRISIS, POSSIBLE, SELF_HARM, Assessment
+from rasa_medqa.triage.levels import ALARMS, CRISIS, POSSIBLE, SELF_HARM, TRIAGE_TEXT, Assessment
 from rasa_medqa.triage.replies import (
     NEEDED_RESPONSES,
     alarm_responses,
@@ -90,7 +90,7 @@ class TriagePolicy(ReflexPolicy):
             unsaid = [reply for reply in replies if reply not in turn.actions]
             next_action = unsaid[0] if unsaid else LISTEN
             return next_action, []
-        text = turn.message.text or ""
+        text = turn.message.parse_data.get(TRIAGE_TEXT) or turn.message.text or ""
         # The gate of `medqa serve` has sent the alert for an alarm that it noted.
         is_alerted = noted_assessment(text) == alarm
         # A turn of a test story has no channel.

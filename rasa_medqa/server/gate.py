@@ -30,7 +30,7 @@ from rasa_medqa.project.template import starter_responses
 from rasa_medqa.records.alerts import TEST_CHANNEL
 from rasa_medqa.records.database import OUTCOMES
 from rasa_medqa.triage.assessed import note_assessment, noted_assessment
-from rasa_medqa.triage.levels import ALARMS, NONE, POSSIBLE, Assessment
+from rasa_medqa.triage.levels import ALARMS, EMERGENCY, NONE, POSSIBLE, Assessment
 from rasa_medqa.triage.replies import alarm_responses, warning_response
 
 from .action_server import ActionServer
@@ -246,6 +246,8 @@ class Gate(ScreeningHandler):
         start = time.perf_counter()
         with timed("turn"):
             await self._agent.handle_message(await store_photo(message))
+        if outcome.joined_alarm:
+            self._note_joined_alarm(message, outcome.joined_alarm)
         # A button may be meant to do something quietly. Typed words are never ignored.
         if outcome.is_silent and not message.text.startswith("/"):
             await self._say(message, "utter_no_answer")
@@ -255,6 +257,15 @@ class Gate(ScreeningHandler):
             recording = asyncio.create_task(self._record(message.sender_id, outcome, seconds))
             self._recordings.add(recording)
             recording.add_done_callback(self._recordings.discard)
+
+    def _note_joined_alarm(self, message: UserMessage, text: str) -> None:
+        """Count and queue an emergency that only the turn found. It has replied and alerted."""
+        if message.input_channel != TEST_CHANNEL:
+            TRIAGE.labels(EMERGENCY).inc()
+        if self._takeover:
+            whole = copy.copy(message)
+            whole.text = text
+            self._takeover.note_alarm(whole, EMERGENCY)
 
     async def _record(self, sender: str, outcome: Outcome, seconds: float) -> None:
         row = {"decision": outcome.decision, "triage": outcome.triage, "seconds": seconds}

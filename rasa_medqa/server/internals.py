@@ -21,6 +21,7 @@ from rasa_medqa.triage.levels import Assessment
 
 from .metrics import note_turn, timed
 from .payloads import restored_if_offered
+from .recent_messages import reassess
 
 RASA_VERSION = "3.6.21"
 if rasa.__version__ != RASA_VERSION:
@@ -96,6 +97,7 @@ class Processor(MessageProcessor):
         self.graph_runner: QuickGraphRunner = QuickGraphRunner(self.graph_runner)
         # One thread, since Rasa's components are not written to be shared.
         self._nlu_thread = ThreadPoolExecutor(1, "nlu")
+        self._assess = self.triage()
 
     async def get_tracker(self, conversation_id: str) -> Any:
         with timed("store"):
@@ -111,7 +113,10 @@ class Processor(MessageProcessor):
 
         def parse() -> Any:
             with timed("nlu"):
-                return self._parse_message_with_graph(message, tracker, only_output_properties)
+                parsed = self._parse_message_with_graph(message, tracker, only_output_properties)
+                if self._assess:
+                    reassess(parsed, tracker, self._assess)
+                return parsed
 
         loop = asyncio.get_running_loop()
         parsed = await loop.run_in_executor(self._nlu_thread, contextvars.copy_context().run, parse)

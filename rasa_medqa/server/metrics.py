@@ -11,6 +11,7 @@ from typing import Any
 from prometheus_client import Counter, Gauge, Histogram
 
 from rasa_medqa.records.alerts import TEST_CHANNEL
+from rasa_medqa.triage.levels import TRIAGE_TEXT
 
 _STAGES = Histogram(
     "medqa_stage_seconds",
@@ -41,6 +42,8 @@ class Outcome:
 
     decision: str = ""
     triage: str = "none"
+    # The messages that were an emergency only when they were read together.
+    joined_alarm: str = ""
     # The bot said nothing, though the conversation is not paused.
     is_silent: bool = False
 
@@ -65,6 +68,7 @@ def note_turn(tracker: Any) -> None:
         decisions = [decision for response, decision in _DECISION_OF.items() if response in said]
         outcome.decision = decisions[0] if decisions else ""
     outcome.triage = tracker.latest_message.parse_data.get("triage") or "none"
+    outcome.joined_alarm = tracker.latest_message.parse_data.get(TRIAGE_TEXT, "")
     outcome.is_silent = not said and not tracker.is_paused()
     if outcome.decision and tracker.latest_message.input_channel != TEST_CHANNEL:
         DECISIONS.labels(outcome.decision).inc()

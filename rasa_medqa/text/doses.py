@@ -18,6 +18,10 @@ _TAKEN_REACH = 60
 _MEDICINE_REACH = 24
 # More than this of a named medicine is its strength, as in "ibuprofen 400".
 _MOST_BARE_TABLETS = 150
+# The dimensions in which a dose is prescribed.
+_PRESCRIBED_IN = ("tablets", "dose", "volume")
+# A mistake is told with two amounts. A third leaves open which is which.
+_MEANT_AND_TAKEN = 2
 
 
 def _counts_tablets(text: str, quantity: Quantity, language: Language) -> bool:
@@ -134,12 +138,30 @@ def _insulin(text: str, quantities: Sequence[Quantity], language: Language) -> I
     yield Reading("extra_insulin", excess, largest.start)
 
 
+def _times_the_dose(
+    text: str, quantities: Sequence[Quantity], language: Language
+) -> Iterator[Reading]:
+    """Read 该喂4毫升，喂成了20毫升 as 5. Too small a dose, told alike, is not read."""
+    words = language.measurements
+    if not words.mistaken_dose.search(text) or not words.medicine.search(text):
+        return
+    for dimension in _PRESCRIBED_IN:
+        amounts = [one for one in quantities if one.dimension == dimension and one.low]
+        if len(amounts) != _MEANT_AND_TAKEN:
+            continue
+        meant, taken = amounts
+        if words.before_meant_dose.search(text, 0, taken.start):
+            taken, meant = amounts
+        if taken.low > meant.low:
+            yield Reading("times_the_dose", taken.low / meant.low, taken.start)
+
+
 def read_doses(text: str, quantities: Sequence[Quantity], language: Language) -> list[Reading]:
-    """Return the `tablets`, `packs`, `milligrams`, `insulin` and `extra_insulin` of a text."""
+    """Return what a text says was swallowed or injected, and by how much that was too much."""
     ages = {age.start for age in ages_in(text, quantities, language)}
     amounts = [one for one in quantities if one.start not in ages]
     times = [one for one in amounts if one.dimension == "time"]
-    doses = list(_insulin(text, amounts, language))
+    doses = [*_insulin(text, amounts, language), *_times_the_dose(text, amounts, language)]
     for taken in _swallowed(text, amounts, language):
         if not taken or _is_course(text, taken[0].start, times, language):
             continue

@@ -148,6 +148,8 @@ class Dialogue:
     may_take: str
     # Makes a baby's age of a length of time, which stands for {}.
     as_age: str
+    # A length of time that, said of a child, is their age: "only ten months".
+    states_age: Pattern
     # Words that could be asked of any subject: "how is it treated".
     generic: Pattern
     # Words that say nothing of the complaint: "hello", "a bit".
@@ -170,6 +172,12 @@ class Dialogue:
     asks_for_person: Pattern
     # A whole message that calls off an alarm.
     no_emergency: Pattern
+    # The plainest of those words, which count beside other clauses too.
+    no_emergency_clause: Pattern
+    # The question that ends a complaint: "what should I do".
+    asks_for_help: Pattern
+    # That a complaint is back, or worse.
+    worsening: Pattern
     # After an alarm, words that call it false or turn to another subject: "false alarm".
     # "My mistake" is not among them, since it more often corrects a detail.
     moving_on: Pattern
@@ -232,6 +240,8 @@ class Measurements:
     # All that may stand between a name and its value, and between a value and a later name.
     link: Pattern
     link_back: Pattern
+    # What else a message that only reports a reading may say: whose it is, and "is that normal".
+    beside_reading: Pattern
     # What shows that a number is no reading, standing before it or after it.
     not_before_value: Pattern
     not_after_value: Pattern
@@ -275,6 +285,9 @@ class Measurements:
     # That too much was injected, and that an amount is the excess itself.
     too_much: Pattern
     excess: Pattern
+    # That one amount was taken in place of another, and what leads up to the right one.
+    mistaken_dose: Pattern
+    before_meant_dose: Pattern
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from rasa_medqa.text.languages import LANGUAGES
 from .levels import CRISIS, EMERGENCY, NONE, POSSIBLE, SAME_DAY, SELF_HARM, Assessment, Finding
 from .limits import Limit, findings
 from .model import NO_RISK, Model, Risks, Thresholds
+from .normal_readings import has_only_normal_readings
 from .phrases import fold
 from .rules import HARMLESS, RedFlag
 
@@ -110,6 +111,8 @@ class Triage:
         written_in = [language for language in LANGUAGES.values() if language.is_written_in(text)]
         for language in written_in or LANGUAGES.values():
             found += findings(self._limits, text, language)
+        if any(has_only_normal_readings(text, language) for language in written_in):
+            return Evidence(found, NO_RISK)
         unexplained = self._without_harmless(text)
         is_readable = any(language.is_written_in(unexplained) for language in LANGUAGES.values())
         return Evidence(found, self._model.risks(unexplained) if is_readable else NO_RISK)

@@ -12,6 +12,8 @@ ALARMS = (EMERGENCY, CRISIS)
 # The two kinds that change the reply.
 SELF_HARM = "self_harm"
 SAME_DAY = "same_day"
+# In a parsed message: several messages joined, where only together they are an emergency.
+TRIAGE_TEXT = "triage_text"
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ _MEASURES = {
     "tablets": "片数",
     "packs": "盒数",
     "milligrams": "毫克数",
+    "times_the_dose": "剂量倍数",
     "insulin": "胰岛素",
     "extra_insulin": "多打的胰岛素",
     "glucose": "血糖",

@@ -410,3 +410,53 @@ def test_whoever_asks_what_to_do_is_not_the_patient(patient):
     reply = patient.say("我该怎么办")
     assert "1岁以上的孩子被噎住" in reply + "".join(patient.buttons)
     assert "成人" not in reply.partition("】")[0] + "".join(patient.buttons)
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["我头疼", "突然开始的", "最厉害的一次，还吐了"],
+        ["我爸血压高", "210"],
+        ["宝宝发烧了", "38.3", "他才一个半月"],
+    ],
+)
+def test_an_emergency_that_is_told_in_pieces_is_sent_to_help(patient, alerts, messages):
+    *earlier, reply = map(patient.say, messages)
+    assert not earlier[0].startswith("这可能是急症")
+    assert "120" in reply.partition("。")[0]
+    [alert] = eventually(
+        lambda: [r.json for r in alerts.requests if r.json["sender"] == patient.sender]
+    )
+    assert messages[0] in alert["text"] and messages[1] in alert["text"]
+
+
+def test_an_alarm_that_was_called_off_comes_back_when_the_pain_does(patient):
+    patient.say("我爸胸口疼一身汗")
+    patient.press("不是急症，回答我的问题")
+    assert patient.say("现在更疼了").startswith("这可能是急症")
+
+
+def test_an_alarm_is_called_off_with_what_was_meant(patient):
+    assert patient.say("喘不上气").startswith("这可能是急症")
+    reply = patient.say("我是说鼻塞，不是急症")
+    assert "如果还没有打" not in reply
+    assert "鼻" in reply + "".join(patient.buttons)
+
+
+def test_a_reading_is_not_taken_for_a_choice(patient):
+    patient.say("我爸血压高")
+    assert "没找到你选的" not in patient.say("135")
+
+
+def test_first_aid_follows_an_age_that_is_given_late(patient):
+    for message in ("孩子噎住了脸发紫", "怎么拍"):
+        patient.say(message)
+    reply = patient.say("他八个月")
+    assert "【1岁以上" not in reply
+    assert "婴儿" in reply + "".join(patient.buttons)
+
+
+def test_first_aid_follows_a_turn_for_the_worse(patient):
+    for message in ("我爸胸口疼一身汗", "他没反应了"):
+        patient.say(message)
+    assert "心肺复苏" in patient.say("现在怎么办") + "".join(patient.buttons)

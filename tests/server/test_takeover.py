@@ -58,6 +58,14 @@ def test_where_nothing_can_be_pushed_a_reply_goes_with_the_next_message(patient,
     assert nurse.queue()[patient.sender]["reason"] == "emergency"
 
 
+def test_an_emergency_that_is_told_in_pieces_joins_the_queue(bot, nurse):
+    patient = bot.patient()
+    for message in ("我爸血压高", "210"):
+        patient.say(message)
+    chat = eventually(lambda: nurse.queue().get(patient.sender))
+    assert chat["reason"] == "emergency"
+
+
 def test_the_latest_message_stays_in_view_below_photos(patient, nurse, browser):
     with nurse.console(browser, "chats") as page:
         page.set_viewport_size({"width": 1100, "height": 500})

@@ -34,6 +34,11 @@ DANGEROUS = {
         "had 40 pills left and took them all",
     ],
     "milligrams": ["吃了10克对乙酰氨基酚", "I took 12,000 mg of acetaminophen"],
+    "times_the_dose": [
+        "退烧药该喂3毫升，喂成了十五毫升",
+        "地高辛吃了1.25毫克，本来是0.125毫克，看错了",
+        "I gave him 25 ml of tylenol instead of 5 ml",
+    ],
     "extra_insulin": [
         "门冬多打了二十个单位",
         "胰岛素本来该打8单位，打成了38单位",
@@ -81,6 +86,7 @@ DANGEROUS = {
     "haemoglobin": ["血色素只有4.8克", "血红蛋白52g/L", "Hb 48", "my hemoglobin is 5.2"],
     "pulse": ["心率190", "heart rate is 32"],
     "temperature": [
+        "宝宝发烧了，他才一个半月",
         "烧到41度5",
         "temp of 106.2",
         "宝宝十五天，发烧了",
@@ -97,6 +103,7 @@ DANGEROUS = {
     ],
 }
 SAME_DAY = [
+    "布洛芬喂了15毫升，本来该喂4毫升，看错了",
     "血压185/100",
     "血糖18.5",
     "血氧92",
@@ -105,6 +112,9 @@ SAME_DAY = [
     "胰岛素多打了4个单位",
 ]
 HARMLESS = [
+    "降压药该吃2片，结果只吃了1片",
+    "这个药该吃1片还是2片，我吃了没用",
+    "孩子发烧了，他三天了还不退",
     "这个药一盒30片",
     "医生开了60片，吃了2片",
     "吃了一片还剩29片",

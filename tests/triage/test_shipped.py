@@ -17,6 +17,7 @@ from rasa_medqa.project.template import STARTER
 from rasa_medqa.project.triage import open_triage
 from rasa_medqa.triage.first_model import BUCKETS, LINEAR
 from rasa_medqa.triage.levels import ALARMS, Assessment
+from rasa_medqa.triage.model import NO_RISK
 
 FILLER = "我想了解一下平时的饮食和运动应该怎么安排比较合理。"
 
@@ -71,6 +72,28 @@ def test_a_plain_complaint_raises_no_alarm(triage, text):
 )
 def test_an_animal_bite_is_for_a_doctor_today(triage, text):
     assert triage.assess(text) == Assessment("possible", "same_day")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["心跳一分钟六十八下", "脉搏每分钟72次", "体温三十六度八", "高压一百二十五低压七十八正常吗"],
+)
+def test_a_normal_reading_alone_raises_nothing(triage, text):
+    assert triage.assess(text) == Assessment("none")
+
+
+@pytest.mark.parametrize("text", ["心率70，脸色惨白", "血压掉到90/55", "心率125", "宝宝心率60"])
+def test_the_model_still_reads_what_is_more_than_a_normal_reading(triage, text):
+    assert triage.evidence(text).risks != NO_RISK
+
+
+@pytest.mark.parametrize("text", ["宝宝退烧药喂多了", "甲氨蝶呤我天天吃，吃了六天"])
+def test_a_mistake_with_a_medicine_is_for_a_doctor_today(triage, text):
+    assert triage.assess(text) == Assessment("possible", "same_day")
+
+
+def test_chest_pain_gets_a_warning_even_in_a_question_about_departments(triage):
+    assert triage.assess("我胸痛挂什么科").level == "possible"
 
 
 def test_a_swollen_calf_after_lying_still_is_for_a_doctor_today(triage):

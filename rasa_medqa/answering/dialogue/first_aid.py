@@ -169,3 +169,17 @@ def first_aid_for(
     if not offers:
         return None
     return replace(together, decision="suggest", suggestions=offers, depends_on_patient=False)
+
+
+def with_offers_of(first: Result | None, second: Result | None) -> Result | None:
+    """Offer the first aid that two readings of an emergency have found."""
+    results = [result for result in (first, second) if result]
+    offers: dict[str, Candidate] = {}
+    for result in results:
+        shown = result.candidates[:1] if result.decision == "answer" else result.suggestions
+        for candidate in shown:
+            offers.setdefault(candidate.entry.id, candidate)
+    if not offers:
+        return None
+    suggestions = list(offers.values())[:MOST_SUGGESTIONS]
+    return replace(results[0], decision="suggest", suggestions=suggestions)

@@ -29,6 +29,7 @@ DIALOGUE = Dialogue(
     own_condition=re.compile(r"\W*(?:but |oh,? )?(?:i|he|she)(?: also)? (?:have|has|had) [^?]+"),
     may_take="is it safe to take",
     as_age="my baby is {}",
+    states_age=re.compile(r"^(?:only|just) \w+ months\W*$"),
     generic=whole_words(
         r"what|how|why|when|which|who|long|much|many|often|is|are|be|can|could|should|do|does|will"
         r"|it|its|this|that|them|there|any|to|of|get|go|see|take|eat|avoid|help|need|more|last"
@@ -55,7 +56,7 @@ DIALOGUE = Dialogue(
     ),
     unsure=re.compile(r"\W*(?:i(?:['’]m)? )?(?:don['’]?t know|not sure|no idea|dunno)\W*"),
     what_to_do="what should i do",
-    choice=re.compile(rf"{_PICKING}(\d+|last|{'|'.join(_ORDINALS)})(?: one)?{_PICKING}"),
+    choice=re.compile(rf"{_PICKING}(\d|last|{'|'.join(_ORDINALS)})(?: one)?{_PICKING}"),
     ordinals={**_ORDINALS, "last": -1},
     none_of_these=re.compile(
         r"\W*(?:no,? )?(?:none|neither)(?: of (?:these|those|them|the above))?\W*"
@@ -82,4 +83,9 @@ DIALOGUE = Dialogue(
         r"(?:not an emergency|no emergency|not that serious)"
         r"\W*(?:(?:please |just )?answer my question)?\W*"
     ),
+    no_emergency_clause=re.compile(
+        r"(?:^|[,.!] ?)(?:(?:it|this)(?:['’]s| is) )?not an emergency(?:[,.!]|$)"
+    ),
+    asks_for_help=whole_words("what (?:should|can|do) (?:i|we) do|should i (?:worry|be worried)"),
+    worsening=whole_words(r"worse\w*|(?:is|['’]s|came|come) back|(?:started|starting) again"),
 )

@@ -40,6 +40,9 @@ MEASUREMENTS = Measurements(
     names={measure: whole_words(pattern) for measure, pattern in _NAMES.items()},
     link=re.compile(rf"\b(?:{_LINKS})\b|[ ,.;:='/()+~-]"),
     link_back=re.compile(" (?:on (?:the|my|his|her) |for (?:my|his|her) |degree )?"),
+    beside_reading=whole_words(
+        "hi|hello|doctor|that|normal|ok|okay|fine|good|too|beats|per|minute|dad|mom|mum"
+    ),
     not_before_value=re.compile(r"\b(?:from|by|type|call|called|aged?|(?:i am|i'm|he's|she's)) $"),
     not_after_value=re.compile(
         r" ?(?:[ap]m|o'clock|strips|dollars|lit(?:er|re)s?|l|mins?|meq)\b|:\d"
@@ -82,4 +85,6 @@ MEASUREMENTS = Measurements(
         r"|doubled?|wrong|overdos\w+"
     ),
     excess=whole_words("extra|too (?:much|many)|more than"),
+    mistaken_dose=whole_words(r"instead of|by mistake|accident\w*|(?:supposed|meant) to"),
+    before_meant_dose=re.compile(r"\b(?:instead of|(?:supposed|meant) to \w+(?: him| her)?) $"),
 )

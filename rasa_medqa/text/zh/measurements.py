@@ -35,7 +35,7 @@ _SMALL_WORDS = (
 )
 _SWALLOW = "吃|吞服?|服用?|[嗑磕灌咽喝喂]"
 _MEDICINES = (
-    "药|胶囊|[释溶散]片|安定|西泮|唑仑|克隆|吡坦|思诺思|巴比妥|洛芬|芬必得|氨基?酚|扑热息痛|泰诺|必理通|匹林"
+    "药|胶囊|[释溶散]片|安定|西泮|唑仑|克隆|吡坦|思诺思|巴比妥|洛芬|美林|芬必得|氨基?酚|扑热息痛|泰诺|必理通|匹林"
     "|去痛|止[痛疼]|安乃近|感康|白加黑|头孢|霉素|西林|沙星|硝唑|地平|洛尔|乐克|普利|沙坦|他汀|双胍|格列|地高辛"
     "|华法林|[舍替]曲?林|西汀|普兰|法辛|[氮硫]平|利培酮|哌唑|碳酸锂|西平|丙戊酸|三嗪|茶碱|秋水仙碱|优甲乐"
     "|他定|利嗪|扑尔敏|拉明|沙芬|曲马多|可待因|吗啡|巴林|异烟肼|褪黑素"
@@ -50,6 +50,10 @@ MEASUREMENTS = Measurements(
     names={measure: re.compile(pattern) for measure, pattern in _NAMES.items()},
     link=re.compile(rf"{_WHEN}|{_MEASURED}|{_SMALL_WORDS}|{_CHANGED}|[ ,。;、:=/()~!-]"),
     link_back=re.compile("多?的? ?"),
+    beside_reading=re.compile(
+        "医生|大夫|[你您]好|请问|我?[爸妈]+|[我他她]|[一1每]分钟|算|吗|怎么[办样]"
+        "|(?:正不)?正常|高不高|[有没]问题|要紧|(?<= )[下跳度]"
+    ),
     not_before_value=re.compile("(?:从|[打拨第]|[降升涨掉]了|相?差|波动|今年|年龄)$"),
     not_after_value=re.compile(r"[多来]?(?:[条支袋包张台床号秒+]|[点:](?![几多]?了)|分(?!钟))"),
     after_count=re.compile(
@@ -101,4 +105,11 @@ MEASUREMENTS = Measurements(
         "|(?:本来|本该|应该)[^。]{2,16}(?:结果|却)"
     ),
     excess=re.compile("多(?:打|注射|推|扎|用|了)"),
+    mistaken_dose=re.compile(
+        rf"(?:{_SWALLOW}|看)[成错]|(?:{_SWALLOW})多了|不小心"
+        rf"|(?:本来|该)(?:(?!还是)[^。]){{2,16}}(?:结果|却|(?:{_SWALLOW})了)"
+    ),
+    before_meant_dose=re.compile(
+        rf"(?:本来|该|而?不是|医嘱|说明书)[是写的说只能]*(?:{_SWALLOW})?$"
+    ),
 )

@@ -143,12 +143,12 @@ responses:
   utter_emergency_reminder:
     - text: "If nobody has called 911 yet, call now, and do as the dispatcher says."
   utter_ask_dispatcher:
-    - text: "I can't judge that. Please ask the 911 dispatcher, and call now if nobody has. Until they advise you, give no medicine, don't make anyone vomit, and put nothing in the mouth of someone who can't be woken."
+    - text: "I can't judge that. Please ask the 911 dispatcher, and call now if nobody has. Until they advise you, give no medicine except a rescue medicine that was prescribed for this, don't make anyone vomit, and put nothing in the mouth of someone who can't be woken."
       buttons:
         - title: Not an emergency, answer my question
           payload: Not an emergency, answer my question
   utter_if_no_emergency:
-    - text: "If none of these fits, do as the dispatcher says, and give no medicine on your own."
+    - text: "If none of these fits, do as the dispatcher says. Give no medicine except a rescue medicine that was prescribed for this, and put nothing in the mouth of someone who is not fully awake."
       buttons:
         - title: Not an emergency, answer my question
           payload: Not an emergency, answer my question
