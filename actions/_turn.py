@@ -33,7 +33,7 @@ _UNSUITED = (Fit.OTHER, Fit.NOT_WRITTEN_FOR)
 
 
 def literal(text: str) -> str:
-    """Escape a text for Rasa, which splits it at a blank line and takes `0[` for a placeholder."""
+    """Drop blank lines, at which Rasa splits a text, and break up `0[`, its placeholder."""
     return re.sub(r"\n\s*\n", "\n", text).replace("0[", "0\u2060[")
 
 
@@ -107,7 +107,7 @@ class Turn:
         distinct_sources = dict.fromkeys((entry.source, entry.link))
         source = " ".join(filter(None, distinct_sources))
         response = "utter_answer_start" if len(unread) > 1 else "utter_answer"
-        # Where reviews are required, the date is an approval's, and not one that a file has given.
+        # Shown only where reviews are required. Elsewhere an imported file may have set them.
         signed = {"reviewer": entry.reviewer, "review_date": entry.review_date}
         self.say(
             response if source else f"{response}_without_source",
@@ -195,7 +195,7 @@ class Turn:
         )
         self.say_answer(entry, chosen)
         label = self.memory.label
-        # A box stays the topic while the user reads what was offered about it.
+        # A photographed medicine box stays the topic while the user reads entries about it.
         is_about_box = label and label.kind == PRODUCT and offering.others
         topic = self.memory.topic if is_about_box else topic_of(entry, self.answerer)
         return self.memory.keep([chosen], topic, patient)

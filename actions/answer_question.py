@@ -16,7 +16,7 @@ from ._turn import Turn
 
 # From this confidence in the intent, an out-of-scope message is told so.
 _SURELY_OUT_OF_SCOPE = 0.85
-# It is not if some entry has this confidence.
+# An entry with this confidence is offered, even for such a message.
 _WORTH_OFFERING = 0.2
 
 
@@ -42,7 +42,7 @@ def note_patient(turn: Turn, replies: list[Reply]) -> Events | None:
     if not patient.is_known or not is_detail(turn.message):
         return None
     result = replies[0].result
-    is_stored = any(candidate.verbatim for candidate in result.candidates)
+    is_stored = any(candidate.is_verbatim for candidate in result.candidates)
     if is_stored or (turn.memory.question and result.decision != "abstain"):
         return None
     turn.say("utter_patient_noted")

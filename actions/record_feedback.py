@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ._alarm import respond_after_alarm
 from ._base import KnowledgeAction
 from ._memory import Events, Exchange
 from ._turn import Turn
@@ -20,6 +21,9 @@ class ActionRecordFeedback(KnowledgeAction):
     def respond(self, turn: Turn) -> Events:
         """Record the verdict on the answer that the button names, or else on the last."""
         if events := respond_to_last_reply(turn):
+            return events
+        is_typed_after_crisis = turn.memory.last.is_only_crisis and not turn.named_entry
+        if is_typed_after_crisis and (events := respond_after_alarm(turn)):
             return events
         store = turn.answerer.store
         judged = turn.memory.last_answered(turn.named_entry) or Exchange(answered=turn.named_entry)

@@ -35,7 +35,7 @@ def _is_misread(turn: Turn) -> bool:
 
 def _knowledge_wins(turn: Turn, replies: list[Reply]) -> bool:
     """Tell whether the knowledge base's reply serves the user better than the intent's own."""
-    if any(candidate.verbatim for candidate in replies[0].result.candidates):
+    if any(candidate.is_verbatim for candidate in replies[0].result.candidates):
         return True
     if wording.only_asks_for_person(turn.message) or wording.is_vague(turn.message):
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import shutil
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,8 @@ _FORMAT = 1
 _TYPES_FILE = "types.json"
 _ALWAYS_WANTED = {"disease", "symptom", "drug", "test"}
 
+logger = logging.getLogger(__name__)
+
 
 def _span(entity: dict[str, Any]) -> Span:
     return Span(entity["start"], entity["end"], entity["entity"])
@@ -56,7 +59,8 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
 
     OPTIONS = _Options
     _options: _Options
-    _tagger: Tagger
+    # None if the language has no shipped tagger, and the examples mark nothing to learn.
+    _tagger: Tagger | None
     _types: list[str]
 
     @classmethod
@@ -78,7 +82,7 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
         options = self._options.dict(exclude={"types", "language"})
         with self._storing() as folder:
             base = pretrained.of("entities", self._language.code)
-            if marked or not self._options.pretrained or not base.exists():
+            if marked:
                 use_training_device(Project().settings().device)
                 lexicon = read_lexicon(data_file(None, LEXICON, self._language))
                 train_entities(
@@ -87,9 +91,11 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
                     folder,
                     EntityOptions(complete=False, **options),
                 )
-            else:
+            elif self._options.pretrained and base.exists():
                 for name in (DESCRIPTION, GRAPH, WEIGHTS):
                     shutil.copyfile(base / name, folder / name)
+            else:
+                logger.warning("No example marks an entity, so %s will find none.", self.name)
             types = self._options.types or sorted(marked | _ALWAYS_WANTED)
             write_versioned(folder / _TYPES_FILE, _FORMAT, {"types": types})
             self._read(folder)
@@ -97,6 +103,8 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
         return self._resource
 
     def _check_types(self) -> None:
+        if not self._tagger:
+            return
         for kind in self._options.types or []:
             if kind not in self._tagger.types:
                 raise InvalidConfigException(
@@ -105,11 +113,13 @@ class BiLstmCrfEntityExtractor(Component, EntityExtractorMixin):
                 )
 
     def _read(self, folder: Path) -> None:
-        self._tagger = Tagger(folder)
+        self._tagger = Tagger(folder) if (folder / DESCRIPTION).exists() else None
         self._types = read_versioned(folder / _TYPES_FILE, _FORMAT)["types"]
 
     def process(self, messages: list[Message]) -> list[Message]:
         """Tag each message."""
+        if not self._tagger:
+            return messages
         tagged = self._tagger.tag([sentence_of(message, self._language) for message in messages])
         for message, spans in zip(messages, tagged, strict=True):
             earlier = message.get("entities") or []

@@ -13,6 +13,7 @@ from rasa.shared.core.events import ActionExecuted, ActionReverted, Event
 from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_medqa.project.template import OWN_ACTIONS, TRY_KNOWLEDGE, starter_responses
+from rasa_medqa.triage.exchanges import last_exchange
 
 from ._reflex_policy import LISTEN, PolicyOptions, ReflexPolicy, Turn
 
@@ -33,6 +34,12 @@ def _answers_other_flow(turn: Turn, tracker: DialogueStateTracker) -> bool:
             ours = (*OWN_ACTIONS, *starter_responses("en"), ACTION_SESSION_START_NAME)
             return event.action_name not in ours
     return False
+
+
+def _follows_crisis(tracker: DialogueStateTracker) -> bool:
+    """Tell whether the bot's last reply was the crisis line."""
+    last = last_exchange(tracker)
+    return bool(last.get("is_only_crisis")) and not last.get("follow_ups")
 
 
 class _Options(PolicyOptions):
@@ -59,7 +66,8 @@ class KnowledgePolicy(ReflexPolicy):
         message = turn.message
         # A turn of a test story has no channel, and its actions do not run.
         is_typed = bool(message.input_channel) and not (message.text or "").startswith("/")
-        is_listed = message.intent_name in self._options.intents
+        # After words of self-harm, a bot's own cheerful goodbye would be wrong.
+        is_listed = message.intent_name in self._options.intents or _follows_crisis(tracker)
         is_free = not tracker.active_loop_name and not _answers_other_flow(turn, tracker)
         return is_typed and is_listed and is_free
 

@@ -13,6 +13,7 @@ from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_medqa.project.folder import Project
 from rasa_medqa.triage.assessed import noted_assessment
+from rasa_medqa.triage.exchanges import EXCHANGES, last_exchange, stored_exchanges
 from rasa_medqa.triage.levels import ALARMS, CRISIS, POSSIBLE, SELF_HARM, TRIAGE_TEXT, Assessment
 from rasa_medqa.triage.replies import (
     NEEDED_RESPONSES,
@@ -23,19 +24,16 @@ from rasa_medqa.triage.replies import (
 
 from ._reflex_policy import LISTEN, PolicyOptions, ReflexPolicy, Turn, leaving_form
 
-_EXCHANGES = "exchanges"
-
 
 def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) -> list[Event]:
     """Keep the message, so that it can be answered if the patient says it is no emergency."""
-    if _EXCHANGES not in tracker.slots:
+    if EXCHANGES not in tracker.slots:
         return []
-    stored = tracker.get_slot(_EXCHANGES)
-    earlier = stored if isinstance(stored, list) else []
-    last = earlier[-1] if earlier else {}
+    earlier = stored_exchanges(tracker)
+    last = last_exchange(tracker)
     had_self_harm = any(exchange.get("self_harm") for exchange in earlier)
     first_alarm = (last.get("first_alarm") or last["question"]) if last.get("alarm") else ""
-    # The keys are fields of the actions' `Exchange`. The last one holds what outlasts a question.
+    # As the new last exchange, it must carry the patient and any earlier self-harm forward.
     exchange = {
         "question": text,
         "patient": last.get("patient", {}),
@@ -45,7 +43,7 @@ def _remembering(text: str, alarm: Assessment, tracker: DialogueStateTracker) ->
         "self_harm": had_self_harm or alarm.kind == SELF_HARM,
         "follows_self_harm": had_self_harm,
     }
-    return [SlotSet(_EXCHANGES, [*earlier[-1:], exchange])]
+    return [SlotSet(EXCHANGES, [*earlier[-1:], exchange])]
 
 
 class _Options(PolicyOptions):

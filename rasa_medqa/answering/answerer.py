@@ -66,7 +66,7 @@ class Result:
 
 def _is_too_specific(question: Question, best: Candidate) -> bool:
     """Tell whether a message only names a condition, which is too little to give this entry."""
-    if best.verbatim or not names_condition(question) or question.aspects:
+    if best.is_verbatim or not names_condition(question) or question.aspects:
         return False
     other_words = [token for token in content_tokens(question) if not token.term]
     if len(other_words) > 1:
@@ -133,7 +133,7 @@ class Answerer:
         without_patient = [token for token in question.sentence.tokens if token.pos != PATIENT_TAG]
         if len(without_patient) == len(question.sentence.tokens):
             return result
-        # The encoder doubts an entry that does not name the patient, though the checks know better.
+        # The encoder doubts an entry that does not name the patient, even one that suits them.
         best = result.candidates[0]
         if best.conflicts or best.stored.question.patient.is_known:
             return result
@@ -184,15 +184,15 @@ class Answerer:
         return self._decide(question, asked, candidates)
 
     def _set_confidences(self, candidates: Sequence[Candidate]) -> None:
-        has_verbatim = any(candidate.verbatim for candidate in candidates)
+        has_verbatim = any(candidate.is_verbatim for candidate in candidates)
         shared = 1 - _VERBATIM_CONFIDENCE if has_verbatim else 1.0
         for candidate, share in zip(candidates, self.reranker.confidences(candidates), strict=True):
             candidate.confidence = share * shared
-            if candidate.verbatim:
+            if candidate.is_verbatim:
                 candidate.confidence += _VERBATIM_CONFIDENCE
 
     def _with_standard_names(self, sentence: Sentence) -> Sentence:
-        """Put the standard name after each rare alias, since the encoder cannot know a clinic's."""
+        """Put the standard name after each rare alias, which the encoder may never have seen."""
         language = sentence.language
         tokens = []
         for token in sentence.tokens:
@@ -207,10 +207,10 @@ class Answerer:
         for candidate in candidates:
             candidate.fit = fit_of(question, candidate.stored)
             # Earlier turns may have named a patient whom the stored wording does not suit.
-            is_suited = candidate.fit > Fit.NOT_WRITTEN_FOR or not question.has_earlier_patient
+            is_suited = candidate.fit >= Fit.GENERAL or not question.has_earlier_patient
             is_stored = question.verbatim in candidate.stored.verbatim_wordings
-            candidate.verbatim = is_stored and is_suited
-            if not candidate.verbatim:
+            candidate.is_verbatim = is_stored and is_suited
+            if not candidate.is_verbatim:
                 lexicon = self.tokenizer.lexicon
                 candidate.conflicts = conflicts_of(question, candidate.stored, lexicon)
                 if candidate.fit == Fit.OTHER:

@@ -45,7 +45,7 @@ def counterpart_for_patient(
 def prefer_entries_for_patient(candidates: Sequence[Candidate]) -> None:
     """Lower the logit of each entry that has a counterpart written for this very patient."""
     for candidate in candidates:
-        if candidate.verbatim or candidate.fit not in (Fit.NOT_WRITTEN_FOR, Fit.UNKNOWN):
+        if candidate.is_verbatim or candidate.fit not in (Fit.NOT_WRITTEN_FOR, Fit.UNKNOWN):
             continue
         own = counterpart_for_patient(candidate, candidates)
         if not own:
@@ -61,7 +61,7 @@ def prefer_entries_for_patient(candidates: Sequence[Candidate]) -> None:
 
 def is_unsafe_medicine(candidate: Candidate) -> bool:
     """Tell whether this is general advice on a medicine, asked for a child or a mother."""
-    is_unsuited = candidate.fit == Fit.NOT_WRITTEN_FOR and not candidate.verbatim
+    is_unsuited = candidate.fit == Fit.NOT_WRITTEN_FOR and not candidate.is_verbatim
     return is_unsuited and candidate.stored.question.is_about_medicine
 
 
@@ -78,6 +78,6 @@ def choices_by_patient(question: Question, candidates: Sequence[Candidate]) -> l
         if other.stored.audiences and other.stored.question.aspects == stored.aspects
     ]
     # A question that names nobody, as the message does, is given unless others repeat its words.
-    if best.verbatim or not stored.patient.is_known:
+    if best.is_verbatim or not stored.patient.is_known:
         others = [other for other in others if other.stored.question.verbatim == stored.verbatim]
     return [best, *others] if others else []

@@ -23,7 +23,7 @@ class Candidate:
     # The features that are weighed into `logit`, by name.
     signals: dict[str, float]
     # The message repeats one of the entry's wordings.
-    verbatim: bool = False
+    is_verbatim: bool = False
     fit: Fit = Fit.GENERAL
     # With any of `conflicts.NAMES`, the entry may be offered but is never the answer.
     conflicts: list[str] = field(default_factory=list)

@@ -19,7 +19,7 @@ def _evidence_for(answerer: Answerer, result: Result, candidate: Candidate) -> d
         "question": candidate.entry.question,
         "wording": candidate.wording,
         "confidence": float(candidate.confidence),
-        "is_verbatim": candidate.verbatim,
+        "is_verbatim": candidate.is_verbatim,
         "conflicts": candidate.conflicts,
         "scores": {name: float(value) for name, value in signals if value},
         "attention": vars(answerer.reranker.attention(result.asked, candidate)),

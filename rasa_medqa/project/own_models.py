@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from rasa_medqa.answering.external_reranker import UNFITTED, ExternalReranker
+from rasa_medqa.answering.external_reranker import COSINES, UNFITTED, ExternalReranker
 from rasa_medqa.answering.reranker import Reranker
 from rasa_medqa.answering.rerankers import is_character_matcher
 from rasa_medqa.answering.selector import Selector
@@ -110,5 +110,8 @@ def _weights(path: Path, unfitted: Reranker, tokenizer: Tokenizer) -> dict[str, 
             trials = []
             for clinic in _FITTED_ON[tokenizer.language.code]:
                 trials += clinic_trials(_CLINICS / f"{clinic}.tsv", tokenizer, unfitted)
-            write_versioned(path, FORMAT, fit_weights(trials))
+            weights = fit_weights(trials)
+            write_versioned(path, FORMAT, weights)
+            if not any(weights[name] for name in COSINES):
+                logger.warning("This encoder added nothing in the fit, so it gets no weight.")
     return read_versioned(path, FORMAT)

@@ -44,8 +44,8 @@ from .unstored_alarms import UnstoredAlarms
 if TYPE_CHECKING:
     from rasa.core.agent import Agent
 
-# A payload that is no button of the domain, after `Payloads.defused` has widened its slash so that
-# Rasa reads it as words. It may be an action's button, whose entities are not the patient's words.
+# `Payloads.defused` gives a payload that is no button of the domain a full-width slash, so that
+# Rasa reads it as words. A custom action may have made that button, and its JSON is not for triage.
 _DEFUSED_PAYLOAD = re.compile(r"／[A-Za-z0-9_]+\{.*\}")
 logger = logging.getLogger(__name__)
 
@@ -142,6 +142,7 @@ class Gate(ScreeningHandler):
 
     async def _reply(self, message: UserMessage) -> None:
         message.text = self._as_read(message.text)
+        # Keeps the message out of the logs, even inside an error.
         HIDDEN_TEXT.set(message.text)
         is_too_fast = self._rates.is_too_fast(message.sender_id)
         if not is_too_fast:
@@ -198,9 +199,11 @@ class Gate(ScreeningHandler):
         async def attempt() -> bool:
             # This tells `TriagePolicy` that the staff have had their alert.
             note_assessment(message.text, alarm)
-            return not await self._start_turn(message, alarm)
+            failure = await self._start_turn(message, alarm)
+            return not failure
 
-        if not turn.cancelled() and turn.result():
+        has_failed = not turn.cancelled() and bool(turn.result())
+        if has_failed:
             self._unstored.add(attempt)
 
     async def _apologise(self, message: UserMessage, assessment: Assessment, failure: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from rasa_medqa.triage.exchanges import last_exchange
 from rasa_medqa.triage.levels import EMERGENCY, NONE, TRIAGE_TEXT, Assessment
 from rasa_medqa.triage.pieces import MOST_EARLIER, RECENT_SECONDS, Assessed, with_earlier_pieces
 
@@ -30,8 +31,7 @@ def _recent(tracker: Any) -> list[Assessed]:
 
 def _is_in_emergency(tracker: Any) -> bool:
     """Tell whether the actions are still replying to an emergency, which they do with first aid."""
-    stored = tracker.get_slot("exchanges") if "exchanges" in tracker.slots else None
-    last = stored[-1] if isinstance(stored, list) and stored else {}
+    last = last_exchange(tracker)
     return bool(last.get("alarm")) and not last.get("is_only_crisis")
 
 

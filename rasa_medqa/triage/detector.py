@@ -113,9 +113,9 @@ class Triage:
             found += findings(self._limits, text, language)
         if any(has_only_normal_readings(text, language) for language in written_in):
             return Evidence(found, NO_RISK)
-        unexplained = self._without_harmless(text)
-        is_readable = any(language.is_written_in(unexplained) for language in LANGUAGES.values())
-        return Evidence(found, self._model.risks(unexplained) if is_readable else NO_RISK)
+        remainder = self._without_harmless(text)
+        is_readable = any(language.is_written_in(remainder) for language in LANGUAGES.values())
+        return Evidence(found, self._model.risks(remainder) if is_readable else NO_RISK)
 
     def _without_harmless(self, text: str) -> str:
         """Blank the harmless phrases. The model still reads the rest, which may be urgent."""

@@ -1,5 +1,8 @@
 """`medqa add`, on a small bot that is written as designers write theirs."""
 
+import subprocess
+import sys
+
 import pytest
 
 from rasa_medqa.files.yaml import read_yaml
@@ -104,3 +107,22 @@ def test_the_bot_keeps_its_flows_and_answers_and_triages(theirs):
         assert bot.patient().say("我要订餐") == "午餐已经订好。"
         assert "八小时" in bot.patient().say("做B超要不要空腹")
         assert "120" in bot.patient().say("我爸突然倒地叫不醒了")
+        for message in ("食堂在哪", "有帮助"):
+            patient = bot.patient()
+            patient.say("我想结束这一切")
+            assert "12356" in patient.say(message)
+
+
+def test_an_english_bot_that_marks_no_entity_trains(tmp_path):
+    nlu = "".join(
+        f"- intent: {intent}\n  examples: |\n    - {intent}\n    - {intent} please\n"
+        for intent in ("lunch", "parking")
+    )
+    steps = ("MedicalTokenizer", "BiLstmCrfEntityExtractor", "SynonymLinker")
+    pipeline = "".join(f"- name: rasa_medqa.components.{step}\n" for step in steps)
+    (tmp_path / "nlu.yml").write_text(f'version: "3.1"\nnlu:\n{nlu}')
+    (tmp_path / "config.yml").write_text(f"recipe: default.v1\nlanguage: en\npipeline:\n{pipeline}")
+    command = [sys.executable, "-m", "rasa", "train", "nlu", "--nlu", "nlu.yml"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert "No example marks an entity" in done.stderr

@@ -91,7 +91,7 @@ def _refers_back(message: Question) -> bool:
 
 def _is_independent(message: Question, alone: Result, context: Context) -> bool:
     """Tell whether a message needs nothing from the turns before it."""
-    if any(candidate.verbatim for candidate in alone.candidates):
+    if any(candidate.is_verbatim for candidate in alone.candidates):
         return True
     if context.is_open:
         return names_condition(message) and _stands_alone(alone)
@@ -150,7 +150,7 @@ class Conversation:
         """Reply to the message as a whole, unless its questions fare better one by one."""
         whole = self.reply(message, context)
         description, parts = split_questions(message.text, message.language)
-        if len(parts) < 2 or any(found.verbatim for found in whole.result.candidates):
+        if len(parts) < 2 or any(found.is_verbatim for found in whole.result.candidates):
             return [whole]
         # Every part keeps the patient, wherever in the message they were named.
         context = replace(context, patient=whole.result.question.patient)
