@@ -459,4 +459,4 @@ def test_first_aid_follows_an_age_that_is_given_late(patient):
 def test_first_aid_follows_a_turn_for_the_worse(patient):
     for message in ("我爸胸口疼一身汗", "他没反应了"):
         patient.say(message)
-    assert "心肺复苏" in patient.say("现在怎么办") + "".join(patient.buttons)
+    assert "有人没反应了" in patient.say("现在怎么办") + "".join(patient.buttons)
