@@ -47,6 +47,8 @@ LONG_TURNS = 205
 NEARBY_TURNS = 15
 MEMORY_TURNS = 20_000
 MEMORY_STEP = 2000
+# Rasa goes on running, and answers nothing, if its model cannot be loaded.
+START_SECONDS = 300
 # Every answer from our knowledge base names its source.
 SOURCE = "来源"
 _ENTRIES = list(EntryFile(STARTER / FAQ))
@@ -122,7 +124,7 @@ def started(folder: Path, *, stock: bool = False) -> Iterator[Bot]:
     try:
         reply = ""
         while not (reply if stock else SOURCE in reply):
-            if process.poll() is not None:
+            if process.poll() is not None or time.perf_counter() - start > START_SECONDS:
                 raise RuntimeError(f"The bot did not start; see {log.name}.")
             time.sleep(0.05)
             with suppress(OSError):
