@@ -3,6 +3,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect, sync_playwright
@@ -36,9 +37,17 @@ def tokenizer():
 
 @pytest.fixture(scope="session")
 def answerer(tokenizer, tmp_path_factory):
-    store = EmbeddedStore(tmp_path_factory.mktemp("starter"), tokenizer, shipped_encoder())
-    store.merge(EntryFile(STARTER / FAQ), "starter")
-    encode_all(store)
+    # The two test processes share the work of encoding, and each gets a copy.
+    own = tmp_path_factory.getbasetemp()
+    encoded = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "encoded"
+    with FileLock(f"{encoded}.lock"):
+        if not encoded.exists():
+            encoded.mkdir()
+            original = EmbeddedStore(encoded, tokenizer, shipped_encoder())
+            original.merge(EntryFile(STARTER / FAQ), "starter")
+            encode_all(original)
+        folder = shutil.copytree(encoded, own / "starter")
+    store = EmbeddedStore(folder, tokenizer, shipped_encoder())
     reranker = open_reranker(pretrained.MATCHER, shipped_encoder(), tokenizer)
     return Answerer(store, tokenizer, reranker)
 

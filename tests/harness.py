@@ -18,6 +18,7 @@ import requests
 
 from rasa_medqa.files.yaml import read_yaml
 from rasa_medqa.project.folder import Project
+from rasa_medqa.project.template import FAQ
 from rasa_medqa.records.conversations import Conversations
 
 MEDQA = [sys.executable, "-m", "rasa_medqa"]
@@ -181,6 +182,13 @@ def copy_of(project, folder, *, with_entries=True):
     if with_entries:
         shutil.copytree(project / NEW_STATE, copy / ".medqa", dirs_exist_ok=True)
     return copy
+
+
+def keep_answers_on(folder, *subjects):
+    """Cut faq.csv down, since encoding the whole starter takes up to a minute."""
+    header, *rows = (folder / FAQ).read_text("utf-8").splitlines(keepends=True)
+    kept = [row for row in rows if any(subject in row.split(",")[1] for subject in subjects)]
+    (folder / FAQ).write_text(header + "".join(kept), "utf-8")
 
 
 def configure(folder, **settings):

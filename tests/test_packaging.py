@@ -5,7 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from .harness import medqa, records
+from .harness import keep_answers_on, medqa, records
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -36,4 +36,5 @@ def test_a_wheel_holds_everything_and_works_outside_the_checkout(tmp_path, monke
     )
     assert Path(starter.strip()) == tmp_path / "site/rasa_medqa/template"
     medqa(tmp_path, "init", "bot")
+    keep_answers_on(tmp_path / "bot", "发烧")
     assert records(tmp_path / "bot", "ask", "宝宝发烧怎么办")[0]["decision"] == "answer"

@@ -9,10 +9,9 @@ import pytest
 from ..conftest import optional
 from ..harness import records
 
-OURS = [
-    {"name": f"rasa_medqa.components.{name}"}
-    for name in ("BiLstmCrfEntityExtractor", "SynonymLinker", "CnnIntentClassifier")
-]
+TAGGER = {"name": "rasa_medqa.components.BiLstmCrfEntityExtractor", "epochs": 1}
+LINKER = {"name": "rasa_medqa.components.SynonymLinker"}
+CLASSIFIER = {"name": "rasa_medqa.components.CnnIntentClassifier", "epochs": 25}
 CASES = {
     "en": (
         ["hello there", "good morning"],
@@ -39,14 +38,9 @@ def test_trains_and_parses(models, tmp_path, language, own_tokenizer):
     first = [{"name": "SpacyNLP", "model": model}, {"name": "SpacyTokenizer"}]
     if own_tokenizer:
         first = [{"name": "rasa_medqa.components.MedicalTokenizer", "spacy_model": model}]
-    steps = [
-        step | {"epochs": 25}
-        if "Cnn" in step["name"]
-        else step | {"epochs": 1}
-        if "Crf" in step["name"]
-        else step
-        for step in OURS
-    ]
+    # The tagger is slow to train, and reads every tokenizer's tokens as the classifier does.
+    has_tagger = language == "en" and not own_tokenizer
+    steps = [TAGGER, LINKER, CLASSIFIER] if has_tagger else [LINKER, CLASSIFIER]
     nlu = [
         {"intent": name, "examples": "".join(f"- {e}\n" for e in examples)}
         for name, examples in (("greet", greetings), ("complain", complaints))

@@ -30,6 +30,12 @@ FILES = {
 def bot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("english")
     medqa(folder, "init", ".", "--language", "en")
+    # No reply below depends on the tagger, whose full training is slow.
+    config = folder / "config.yml"
+    tagger = "BiLstmCrfEntityExtractor\n"
+    config.write_text(
+        config.read_text("utf-8").replace(tagger, f"{tagger}    epochs: 1\n"), "utf-8"
+    )
     with zipfile.ZipFile(folder / "medquad.zip", "w") as archive:
         for name, content in FILES.items():
             archive.writestr(name, content)

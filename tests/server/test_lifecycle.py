@@ -29,7 +29,7 @@ def test_without_its_action_server_the_bot_apologises_triages_and_recovers_and_l
         assert "急症" in patient.say("孩子噎住了脸都紫了")
         assert requests.get(server.url + "healthz").ok
         eventually(lambda: requests.get(server.url + "readyz").ok)
-        assert "来源" in patient.say("宝宝发烧怎么办")
+        assert "来源" in server.patient().say("宝宝发烧怎么办")
         [actions] = psutil.Process(server.process.pid).children()
         server.process.kill()
         eventually(lambda: has_ended(actions))

@@ -7,7 +7,7 @@ import requests
 from rasa_medqa.project.folder import Project
 from rasa_medqa.records.database import TURNS
 
-from ..harness import configure, copy_of, eventually, medqa, records, serving
+from ..harness import configure, copy_of, eventually, keep_answers_on, medqa, records, serving
 from ..pictures import printed, saved
 
 
@@ -93,7 +93,8 @@ def test_old_records_expire(empty_project):
 
 
 def test_limits_refuse_quickly_and_sigterm_finishes_the_turn(project, tmp_path):
-    folder = copy_of(project, tmp_path)
+    folder = copy_of(project, tmp_path, with_entries=False)
+    keep_answers_on(folder, "糖尿病")
     configure(folder, messages_per_minute=2, most_turns=1)
     with serving(folder) as server, ThreadPoolExecutor() as pool:
         hasty, slow = server.patient(), server.patient()
@@ -112,6 +113,7 @@ def test_limits_refuse_quickly_and_sigterm_finishes_the_turn(project, tmp_path):
         assert server.process.wait(30) == 0
     medqa(folder, "backup", tmp_path / "backup.zip")
     restored = copy_of(project, tmp_path / "restored", with_entries=False)
+    keep_answers_on(restored, "糖尿病")
     medqa(restored, "restore", tmp_path / "backup.zip")
     assert "--overwrite" in medqa(restored, "restore", tmp_path / "backup.zip", status=1).stderr
     with serving(restored) as server:

@@ -14,7 +14,16 @@ from rasa_medqa.project.folder import Project
 
 from ..agents import agents_at_work, take_a_chat_and_hand_it_back
 from ..channels.platforms import WeChat
-from ..harness import Patient, configure, copy_of, eventually, medqa, records, serving
+from ..harness import (
+    Patient,
+    configure,
+    copy_of,
+    eventually,
+    keep_answers_on,
+    medqa,
+    records,
+    serving,
+)
 from ..knowledge.servers import as_elasticsearch
 from ..pictures import printed, saved
 
@@ -32,6 +41,7 @@ def search(opensearch):
 @pytest.fixture(scope="module")
 def folder(project, postgresql, redis, search, tmp_path_factory):
     folder = copy_of(project, tmp_path_factory.mktemp("workers"), with_entries=False)
+    keep_answers_on(folder, "发烧", "失眠", "布洛芬")
     configure(folder, database_url=postgresql.url, redis_url=redis.url, search_url=search.url)
     credentials = {"rasa_medqa.channels.WeChatChannel": WeChat().credentials()}
     (folder / "credentials.yml").write_text(json.dumps(credentials))
