@@ -161,6 +161,11 @@ def test_a_frozen_action_server_holds_up_no_emergency_and_is_given_up_on(workers
     assert "来源" in asking.say("宝宝发烧怎么办")
 
 
+def answers_in(folder):
+    project = Project(folder)
+    return {entry.id: entry.answer for entry in project.store(project.tokenizer()).entries()}
+
+
 def test_a_backup_of_the_servers_restores_into_files_and_back(workers, folder, empty_project):
     patient = workers[0].patient()
     patient.say("你好")
@@ -168,7 +173,8 @@ def test_a_backup_of_the_servers_restores_into_files_and_back(workers, folder, e
     medqa(folder, "backup", empty_project / "backup.zip")
     medqa(empty_project, "restore", "backup.zip")
     assert patient.events(empty_project) == said
-    assert Project(empty_project).store(Project(empty_project).tokenizer()).count() > 300
+    assert answers_in(empty_project) == answers_in(folder)
+    assert "child-fever-care" in answers_in(empty_project)
     medqa(folder, "restore", empty_project / "backup.zip", "--overwrite")
     assert "来源" in patient.say("宝宝发烧怎么办")
     assert patient.events(folder)[: len(said)] == said
