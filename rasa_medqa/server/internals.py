@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import contextvars
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from graphlib import TopologicalSorter
 from typing import Any
@@ -20,6 +18,7 @@ from rasa_medqa.project.template import OWN_ACTIONS, REVIEW_RESPONSE
 from rasa_medqa.triage.levels import Assessment
 
 from .metrics import note_turn, timed
+from .nlu_queue import NluQueue
 from .payloads import restored_if_offered
 from .recent_messages import reassess
 
@@ -95,8 +94,7 @@ class Processor(MessageProcessor):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.graph_runner: QuickGraphRunner = QuickGraphRunner(self.graph_runner)
-        # One thread, since Rasa's components are not written to be shared.
-        self._nlu_thread = ThreadPoolExecutor(1, "nlu")
+        self._nlu = NluQueue()
         self._assess = self.triage()
 
     async def get_tracker(self, conversation_id: str) -> Any:
@@ -118,8 +116,7 @@ class Processor(MessageProcessor):
                     reassess(parsed, tracker, self._assess)
                 return parsed
 
-        loop = asyncio.get_running_loop()
-        parsed = await loop.run_in_executor(self._nlu_thread, contextvars.copy_context().run, parse)
+        parsed = await self._nlu.run(message.text or "", parse)
         self._update_full_retrieval_intent(parsed)
         self._check_for_unseen_features(parsed)
         return parsed
