@@ -47,7 +47,7 @@ class Colleague:
         page.keyboard.press("Enter")
         yield page
         page.close()
-        assert not faults
+        assert not faults, [fault.stack for fault in faults]
 
 
 def has_agents(url):

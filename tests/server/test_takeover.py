@@ -78,6 +78,16 @@ def test_the_latest_message_stays_in_view_below_photos(patient, nurse, browser):
         expect(transcript.get_by_text("还有一件事")).to_be_in_viewport()
 
 
+def test_a_scroll_that_ends_after_its_chat_is_closed_is_no_fault(patient, nurse, browser):
+    with nurse.console(browser, "chats") as page:
+        page.get_by_role("button", name=patient.sender[-4:]).click()
+        transcript = page.get_by_role("log").element_handle()
+        page.get_by_role("link", name="人工接待").click()
+        expect(page.get_by_role("log")).to_have_count(0)
+        transcript.evaluate("box => box.dispatchEvent(new Event('scroll'))")
+        expect(page.get_by_role("button", name=patient.sender[-4:])).to_be_visible()
+
+
 def test_an_agent_sees_a_photo_and_each_reading_is_logged_once(patient, nurse, project):
     patient.upload(saved(printed("Ibuprofen")), "这个能吃吗")
     for _ in range(2):

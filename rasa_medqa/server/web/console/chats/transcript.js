@@ -69,8 +69,9 @@ export const Transcript = {
     let isFollowing = true;
     let lastTop = 0;
     // The end also moves away when a picture loads, so only a scroll upwards stops the following.
-    const onScroll = () => {
-      const { scrollHeight, scrollTop, clientHeight } = box.value;
+    const onScroll = (event) => {
+      // Not `box`, which is empty if the chat has closed since the scroll began.
+      const { scrollHeight, scrollTop, clientHeight } = event.currentTarget;
       if (scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS) isFollowing = true;
       else if (scrollTop < lastTop) isFollowing = false;
       lastTop = scrollTop;
